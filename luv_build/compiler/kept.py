@@ -6,6 +6,7 @@ sizes, so the bound holds whatever a language or a back end hangs there. When th
 allowance, we empty the tables. Reading the shared includes again costs little beside what filled them.
 """
 
+import atexit
 import gc
 import sys
 import time
@@ -56,3 +57,5 @@ class Keeper:
 
 
 KEPT: Final = Keeper(_ALLOWANCE, interval=0.25)
+# Python would search the tables for cycles as it exits, in a third of the time that it took to fill them.
+atexit.register(KEPT.forget)

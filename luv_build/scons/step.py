@@ -76,6 +76,9 @@ class _MadeByStep(SCons.Node.FS.File):  # type: ignore[misc]
         )
         return f"{'rebuilding' if self.exists() else 'building'} `{self}' because{because}\n"
 
+    def _createDir(self) -> None:
+        """A step makes its own folders. To make one, SCons would first load all its default tools."""
+
     def remove(self) -> bool:
         """A plain file node would remove whatever has its name, and take no lock."""
         if self is self.get_executor().get_all_targets()[0]:

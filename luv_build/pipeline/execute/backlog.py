@@ -11,11 +11,15 @@ _BATCH_COMPILES = 64
 
 
 class Backlog:
-    """Helpers take from the front and the building thread from the back, so each meets few includes."""
+    """Jobs that share includes are neighbours, so each taker works through a stretch of its own.
+
+    One who has used up its stretch takes over the far half of the longest.
+    """
 
     def __init__(self) -> None:
-        self._jobs: deque[Job] = deque()
-        self._compiles = 0
+        self._unclaimed: deque[Job] = deque()
+        self._stretches: dict[object, deque[Job]] = {None: self._unclaimed}  # by taker
+        self._jobs = self._compiles = 0
         self._closed = False
         self._changed = threading.Condition()
         self._results: SimpleQueue[tuple[Job, JobResult] | Exception | None] = SimpleQueue()
@@ -23,7 +27,8 @@ class Backlog:
     def add(self, jobs: Iterable[Job]) -> None:
         with self._changed:
             for job in jobs:
-                self._jobs.append(job)
+                self._unclaimed.append(job)
+                self._jobs += 1
                 self._compiles += len(job.demands)
             self._changed.notify_all()
 
@@ -32,14 +37,11 @@ class Backlog:
             self._closed = True
             self._changed.notify_all()
 
-    def take_one(self) -> Job | None:
+    def take_one(self, taker: object) -> Job | None:
         with self._changed:
-            if not self._jobs:
-                return None
-            self._compiles -= len(self._jobs[-1].demands)
-            return self._jobs.pop()
+            return self._take(self._stretch_of(taker)) if self._jobs else None
 
-    def take_batch(self, takers: int, idle: bool) -> list[Job]:
+    def take_batch(self, taker: object, takers: int, idle: bool) -> list[Job]:
         """Batches shrink as the work runs out, so that all `takers` finish together.
 
         One who is `idle` waits for work, and gets none only at the end. One who is not gets a batch
@@ -48,14 +50,26 @@ class Backlog:
         with self._changed:
             while idle and not self._jobs and not self._closed:
                 self._changed.wait()
-            if self._closed or (not idle and len(self._jobs) <= takers):
+            if self._closed or (not idle and self._jobs <= takers):
                 return []
-            share = self._compiles - min(_BATCH_COMPILES, self._compiles // (4 * takers))
-            batch: list[Job] = []
-            while self._jobs and (not batch or self._compiles - len(self._jobs[0].demands) >= share):
-                self._compiles -= len(self._jobs[0].demands)
-                batch.append(self._jobs.popleft())
+            left_for_later = self._compiles - min(_BATCH_COMPILES, self._compiles // (4 * takers))
+            stretch = self._stretch_of(taker)
+            batch = [self._take(stretch)]
+            while stretch and self._compiles - len(stretch[0].demands) >= left_for_later:
+                batch.append(self._take(stretch))
             return batch
+
+    def _stretch_of(self, taker: object) -> deque[Job]:
+        own = self._stretches.setdefault(taker, deque())
+        if not own:
+            longest = max(self._stretches.values(), key=len)
+            own.extendleft([longest.pop() for _ in range((len(longest) + 1) // 2)])
+        return own
+
+    def _take(self, stretch: deque[Job]) -> Job:
+        self._jobs -= 1
+        self._compiles -= len(stretch[0].demands)
+        return stretch.popleft()
 
     def finish(self, batch: Sequence[Job], results: Sequence[JobResult]) -> None:
         for pair in zip(batch, results, strict=True):

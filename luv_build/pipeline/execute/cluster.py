@@ -88,7 +88,7 @@ class Cluster:
         while True:
             # A worker compiles on one core however many threads it has. A second batch hides the network.
             while len(running) < 2 * len(workers) and (
-                batch := backlog.take_batch(len(workers), not running)
+                batch := backlog.take_batch(self, len(workers), not running)
             ):
                 arguments = (compiler_identity(), pickle.dumps(batch))
                 future = client.submit(run_remotely, *arguments, pure=False, workers=workers)

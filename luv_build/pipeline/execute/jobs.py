@@ -8,9 +8,7 @@ from typing import NamedTuple
 from luv_build.compiler.api import ANY_MACRO, CompileTarget, File, Reader
 from luv_build.compiler.diagnostics import has_errors
 from luv_build.compiler.front import LANGUAGES
-from luv_build.targets import starter_apis
 
-from ..problems import internal_error
 from ..sources.inputs import Input
 from ..store.results import Defines, FreshResult, Matcher, Product, Unit, among, encode
 
@@ -69,6 +67,8 @@ def _make(unit: Unit, defines: Defines, products: Sequence[Product], read: Reade
     try:
         return _compile(unit, defines, targets, read) if targets else [_discover(unit, defines, read)]
     except Exception as error:
+        from ..problems import internal_error
+
         bug = (internal_error(error),)
         return [FreshResult(product, ANY_MACRO, defines, bug, failed=True) for product in products]
 
@@ -106,6 +106,8 @@ def _consulted(unit: Unit, macros: frozenset[str], defines: Defines) -> tuple[fr
 
 def warm_up() -> None:
     """Loads the compiler, so that the first edit under a watch does not wait for that."""
+    from luv_build.targets import starter_apis
+
     samples = {f"warm{each.suffix}": each.warm_up for each in LANGUAGES if each.warm_up}
     targets = [api.default_options().for_compiler() for api in starter_apis()]
     for path in samples:

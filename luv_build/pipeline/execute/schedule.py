@@ -183,7 +183,7 @@ class Scheduler:
         return [Job(unit, demands, files) for demands in wave]
 
     def _work_or_wait(self, backlog: Backlog, waiting: Groups) -> tuple[Job, JobResult] | None:
-        if self._helpers.leaves_work_here and (job := backlog.take_one()):
+        if self._helpers.leaves_work_here and (job := backlog.take_one(self)):
             unmet = waiting[job.unit].unmet(job.demands)
             return job, run_job(job._replace(demands=unmet), self._inputs.lookup)
         return backlog.result(wait=True)

@@ -84,7 +84,7 @@ class _Worker:
         sent: deque[list[Job]] = deque()
         try:
             while True:
-                while len(sent) < 2 and (batch := backlog.take_batch(takers, idle=not sent)):
+                while len(sent) < 2 and (batch := backlog.take_batch(self, takers, idle=not sent)):
                     sent.append(batch)
                     _send(requests, batch)
                 if not sent:
