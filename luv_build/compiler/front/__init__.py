@@ -5,6 +5,7 @@
     integer_bits     the bit functions on integers of every width
     token_reader     what a parser starts from
     c_operators      the nodes and the parser of C's operators
+    parsing          parses the preprocessor's runs in turn
     builder          puts the effects of expressions in order
     control_flow     the same for statements
     specialization   expressions of specialization constants

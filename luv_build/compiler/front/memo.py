@@ -1,7 +1,7 @@
 """Remembering an answer under the table entries that were consulted to reach it."""
 
 from collections.abc import Hashable, Mapping
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Answer = TypeVar("Answer")
 
@@ -40,3 +40,16 @@ class Memo(Generic[Answer]):
                 return
         self._answers.append((names, {values: answer}))
         self._size += 1
+
+
+def fold_in(
+    consulted: dict[str, Any],
+    declared: dict[str, Any],
+    next_consulted: dict[str, Any],
+    next_declared: dict[str, Any],
+) -> None:
+    """Adds one more step to what several consulted and declared, so that one answer can cover them all."""
+    for name, value in next_consulted.items():
+        if name not in declared:
+            consulted[name] = value
+    declared.update(next_declared)

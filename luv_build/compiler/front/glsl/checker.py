@@ -1,6 +1,6 @@
 """Walks a shader's top-level declarations, reusing those that have been checked in a like setting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from luv_build.compiler import limits
@@ -13,27 +13,28 @@ from luv_build.compiler.stages import StageName
 
 from ..control_flow import with_prologue
 from ..memo import Memo
+from ..parsing import ParsedGroup, parse_groups
 from . import LANGUAGE, statements
 from .builtins.ray_tracing import MICROMAP_FLAG
-from .context import CheckedDeclaration, Context, Entity, TooManyErrors, is_extended, settings_of
+from .context import CheckedDeclaration, Context, Entity, TooManyErrors, as_one, is_extended, settings_of
 from .declarations import stage_modes, transform_feedback
 from .dialect import versions
 from .dialect.directives import Preprocessed
 from .dialect.language import Language
-from .parsed_runs import ParsedRun, parse_runs
+from .parsed_runs import parse_run
 from .rules import open_arrays
 from .syntax.tree import Node
 
 
 def check(text: Preprocessed, stage: StageName, entry: str, warnings: list[Diagnostic]) -> Module:
-    runs = list(parse_runs(text))
+    groups = parse_groups(text.groups, parse_run)
     settings: dict[str, Entity] = {"$stage": stage, "$invariant": text.all_invariant or None}
     if "promote_uint32_indices" in text.pragmas:
         settings["$promotes indices"] = True
-    shader = _ShaderPass(runs, settings)
+    shader = _ShaderPass(groups, settings)
     while findings := shader.findings(text.language):
         settings |= findings
-        shader = _ShaderPass(runs, settings)
+        shader = _ShaderPass(groups, settings)
     warnings += [warning(*found) for checked in shader.declarations for found in checked.warnings]
     errors = [*shader.errors, *shader.whole_shader_errors(stage, text)]
     if "transform_feedback" in shader.modes.flags:
@@ -46,28 +47,51 @@ def check(text: Preprocessed, stage: StageName, entry: str, warnings: list[Diagn
 
 
 class _ShaderPass:
-    def __init__(self, runs: list[tuple[Language, ParsedRun]], settings: dict[str, Entity]) -> None:
-        self.globals = globals_ = dict(settings)
+    def __init__(self, groups: list[ParsedGroup], settings: dict[str, Entity]) -> None:
+        self.globals = dict(settings)
         self.declarations: list[CheckedDeclaration] = []
         self.errors: list[Diagnostic] = []
         self.used: set[str] = set()  # the names that declarations consult; only a redeclaration asks
         self.searched = 0  # how many declarations `used` covers
         self.extended = False
-        in_force: Language | None = None
-        for language, run in runs:
-            if language is not in_force:
-                for key in settings_of(in_force) if in_force else ():
-                    del globals_[key]
-                globals_.update(settings_of(language))
-                in_force = language
-                self.extended |= is_extended(language)
+        self.in_force: Language | None = None
+        for group in groups:
+            if group.outcomes is None:
+                self._walk(group)
+            else:
+                self._walk_or_reuse(group, group.outcomes)
+
+    def _walk_or_reuse(self, group: ParsedGroup, outcomes: Memo[CheckedDeclaration]) -> None:
+        self._put_in_force(group.runs[0][0])  # a group that recurs has just one
+        if (known := outcomes.get(self.globals)) is not None:
+            self.globals.update(known.declared)
+            self.declarations.append(known)
+            return
+        first = len(self.declarations)
+        self._walk(group)
+        if (whole := as_one(self.declarations[first:])) is not None:
+            outcomes.put(whole.consulted, whole)
+
+    def _walk(self, group: ParsedGroup) -> None:
+        globals_ = self.globals
+        for language, run in group.runs:
+            if language is not self.in_force:
+                self._put_in_force(language)
             self.errors += run.errors
             for node, memo in run.declarations:
-                checked = memo.get(globals_) or self._check(node, memo, language)
+                checked: CheckedDeclaration = memo.get(globals_) or self._check(node, memo, language)
                 if checked.redeclared:
                     self._refuse_earlier_uses(checked)
                 globals_.update(checked.declared)
                 self.declarations.append(checked)
+
+    def _put_in_force(self, language: Language) -> None:
+        if language is not self.in_force:
+            for key in settings_of(self.in_force) if self.in_force else ():
+                del self.globals[key]
+            self.globals.update(settings_of(language))
+            self.in_force = language
+            self.extended |= is_extended(language)
 
     def _check(self, node: Node, memo: Memo[CheckedDeclaration], language: Language) -> CheckedDeclaration:
         cx = Context(self.globals, language)
@@ -89,7 +113,8 @@ class _ShaderPass:
 
     def _refuse_earlier_uses(self, checked: CheckedDeclaration) -> None:
         for earlier in self.declarations[self.searched :]:
-            self.used |= earlier.consulted.keys() - earlier.declared.keys()
+            for part in earlier.parts or [earlier]:
+                self.used |= part.consulted.keys() - part.declared.keys()
         self.searched = len(self.declarations)
         for name, span, _, _ in checked.redeclared:
             if name in self.used:
@@ -123,10 +148,9 @@ class _ShaderPass:
             if not hasattr(pointer, "block"):  # it is only passed on in this stage
                 pointer.block = t.Struct(pointer.name, t.UNDEFINED_FIELDS, span, True, "std430")
                 pointer.align = 16
-        functions = {
-            checked.function.signature: checked.function for checked in self.declarations if checked.function
-        }
-        reached_functions(self._calling_ahead(), functions, must_exist=False)  # which refuses recursion
+        functions: dict[Signature, Function] = {}
+        calling_ahead = _gather_functions(self.declarations, functions)
+        reached_functions(calling_ahead, functions, must_exist=False)  # which refuses recursion
         entry = _entry(functions, entry_name, text.span)
         prologue = tuple(made for checked in self.declarations for made in checked.prologue)
         entry = with_prologue(entry, prologue)
@@ -151,17 +175,6 @@ class _ShaderPass:
     def _names(self, name: str) -> bool:
         return any(name in checked.consulted for checked in self.declarations)
 
-    def _calling_ahead(self) -> list[Function]:
-        """The functions that call one whose body has not ended yet. Every circle of calls has one."""
-        defined: set[Signature] = set()
-        found = []
-        for checked in self.declarations:
-            if checked.function:
-                if not checked.calls <= defined:
-                    found.append(checked.function)
-                defined.add(checked.function.signature)
-        return found
-
     def _variables(self) -> tuple[Variable, ...]:
         """In order of declaration, each as it was last redeclared."""
         replaced = {
@@ -176,6 +189,20 @@ class _ShaderPass:
                 variable = replaced[variable]
             variables.append(variable)
         return tuple(variables)
+
+
+def _gather_functions(
+    declarations: Sequence[CheckedDeclaration], functions: dict[Signature, Function]
+) -> list[Function]:
+    """Gives those that call one whose body has not ended yet. Every circle of calls has one."""
+    calling_ahead: list[Function] = []
+    for checked in declarations:
+        if checked.calls and not functions.keys() >= checked.calls:
+            calling_ahead += (
+                _gather_functions(checked.parts, functions) if checked.parts else checked.functions.values()
+            )
+        functions.update(checked.functions)
+    return calling_ahead
 
 
 def _entry(functions: dict[Signature, Function], name: str, span: Span) -> Function:

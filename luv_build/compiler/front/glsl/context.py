@@ -1,6 +1,6 @@
 """The state of checking one top-level declaration: its scopes, its statements, and what it consulted."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -16,6 +16,7 @@ from luv_build.compiler.source import Span, error
 from luv_build.compiler.stages import StageName
 
 from ..builder import Builder
+from ..memo import fold_in
 from .dialect import versions
 from .dialect.builtin_types import CORE_TYPES, EXTENSION_TYPES, RARE_TYPES, has_stored_only_types
 from .dialect.language import RARE, Language
@@ -82,13 +83,13 @@ class Redeclared(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class CheckedDeclaration:
-    """What a top-level declaration adds to a shader."""
+    """What a top-level declaration adds to a shader; or what several do, which are then its `parts`."""
 
     declared: dict[str, Entity] = field(default_factory=dict)
     consulted: dict[str, Entity] = field(default_factory=dict)
     variables: list[Variable] = field(default_factory=list)
-    function: Function | None = None
-    calls: set[Signature] = field(default_factory=set)
+    functions: dict[Signature, Function] = field(default_factory=dict)
+    calls: set[Signature] = field(default_factory=set)  # apart from those that an earlier part defines
     prologue: list[n.Stmt] = field(default_factory=list)  # runs its initializers
     open_arrays: dict[str, OpenArray] = field(default_factory=dict)
     reach: list[tuple[str, int]] = field(default_factory=list)  # lengths that open arrays need
@@ -102,6 +103,25 @@ class CheckedDeclaration:
     errors: list[Diagnostic] = field(default_factory=list)
     warnings: list[tuple[Span, str, str]] = field(default_factory=list)  # each with its message and reason
     failed: bool = False  # perhaps only as the echo of an earlier error
+    parts: "Sequence[CheckedDeclaration]" = ()
+
+
+def as_one(parts: Sequence[CheckedDeclaration]) -> CheckedDeclaration | None:
+    """None if one of them has anything that only the whole shader can settle."""
+    whole = CheckedDeclaration(parts=parts)
+    for part in parts:
+        is_unsettled = part.failed or part.promised or part.redeclared or part.next_pass or part.open_arrays
+        if is_unsettled or part.captures or part.strides or part.awaited_strides:
+            return None
+        fold_in(whole.consulted, whole.declared, part.consulted, part.declared)
+        whole.calls |= part.calls.difference(whole.functions)
+        whole.functions.update(part.functions)
+        whole.variables += part.variables
+        whole.prologue += part.prologue
+        whole.reach += part.reach
+        whole.stated.update(part.stated)
+        whole.warnings += part.warnings
+    return whole
 
 
 class TooManyErrors(Exception):

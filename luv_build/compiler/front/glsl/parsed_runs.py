@@ -1,58 +1,23 @@
-"""Parses each run of chunks that the preprocessor gives, and keeps the parse with its chunks."""
+"""Parses a run of chunks that the preprocessor gives, and keeps the parse with its chunks."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import Any
 
-from luv_build.compiler import limits
-from luv_build.compiler.diagnostics import Diagnostic
 from luv_build.compiler.source import Span
 
 from ..memo import Memo
-from ..preprocessor.lexer import Chunk
-from .context import CheckedDeclaration
-from .dialect.directives import Preprocessed
-from .dialect.language import Language
+from ..parsing import KEPT_PARSES, ParsedRun
+from ..preprocessor.readings import Run
 from .syntax.keywords import CALL_FOR_EXTENDED_PARSER
 from .syntax.parser import Parser
-from .syntax.tree import Node
-
-_KEPT_PARSES = 48
 
 
-@dataclass(slots=True, eq=False)
-class ParsedRun:
-    """The top-level declarations in a run of chunks, each with the outcomes of checking it."""
-
-    declarations: list[tuple[Node, Memo[CheckedDeclaration]]]
-    errors: list[Diagnostic]
-    unfinished: bool
-
-
-def parse_runs(text: Preprocessed) -> Iterator[tuple[Language, ParsedRun]]:
-    # A macro can make a struct's `}` look like a function's, and so end a run early. Then we try again
-    # with more runs: twice the chunks each time, so that a file full of such structs stays linear.
-    pending: list[Chunk] = []
-    enough = errors = 0
-    for position, (language, chunks) in enumerate(text.runs, start=1):
-        pending += chunks
-        is_last = position == len(text.runs)
-        if len(pending) >= enough or is_last:
-            run = _parse(tuple(pending))
-            if run.unfinished and not is_last:
-                enough = 2 * len(pending)
-            else:
-                pending, enough = [], 0
-                yield language, run
-                errors += len(run.errors)
-                if errors >= limits.ERRORS:
-                    return
-
-
-def _parse(chunks: tuple[Chunk, ...]) -> ParsedRun:
+def parse_run(runs: list[Run], kinds: dict[str, Any]) -> ParsedRun:
+    """Each declaration is a node, with a `Memo` for the outcomes of checking it. GLSL needs no `kinds`."""
+    chunks = runs[0][1] if len(runs) == 1 else tuple([chunk for _, own in runs for chunk in own])
     known, key = chunks[0].parses, (Parser, chunks[1:])
     run: ParsedRun | None = known.get(key)
     if run is None:
-        if len(known) >= _KEPT_PARSES:
+        if len(known) >= KEPT_PARSES:
             del known[next(iter(known))]
         tokens: list[str] = []
         spans: list[Span] = []
@@ -60,10 +25,7 @@ def _parse(chunks: tuple[Chunk, ...]) -> ParsedRun:
             tokens += chunk.tokens
             spans += chunk.spans
         parser = parser_for(tokens, spans)
-        declarations: list[tuple[Node, Memo[CheckedDeclaration]]] = [
-            (node, Memo()) for node in parser.top_level()
-        ]
-        run = ParsedRun(declarations, parser.errors, parser.unfinished)
+        run = ParsedRun([(node, Memo()) for node in parser.top_level()], parser.errors, parser.unfinished)
         if not run.errors:  # whose lines may move
             known[key] = run
     return run

@@ -1,20 +1,17 @@
-"""Parses each run of chunks that the preprocessor gives, and keeps the parse with its chunks."""
+"""Parses a run of chunks that the preprocessor gives, and keeps the parse with its chunks."""
 
-from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from luv_build.compiler import limits
-from luv_build.compiler.diagnostics import Diagnostic
 from luv_build.compiler.source import Span
 
 from ..memo import Memo
-from ..preprocessor.lexer import Chunk
+from ..parsing import KEPT_PARSES, ParsedRun
+from ..preprocessor.readings import Run
 from .model.context import Outcome
 from .model.scopes import GLOBAL, Scope, namespace
 from .syntax import tree as s
 from .syntax.parser import Parser
-
-_KEPT_PARSES: Final = 48
 
 
 class TopLevel(NamedTuple):
@@ -25,47 +22,13 @@ class TopLevel(NamedTuple):
     outcomes: Memo[Outcome]
 
 
-class ParsedRun(NamedTuple):
-    declarations: list[TopLevel]
-    kinds: dict[str, int]  # the names that it makes types or templates
-    errors: list[Diagnostic]
-    unfinished: bool
-
-
-# Some chunks, with the order that `#pragma pack_matrix` has set for them.
-Run = tuple[str, tuple[Chunk, ...]]
-
-
-def parse_runs(runs: Sequence[Run]) -> list[ParsedRun]:
-    parsed = []
-    kinds: dict[str, int] = {}
-    # A run may end within a declaration, as after a struct's `}`. Then we try again with twice as many.
-    pending: list[Run] = []
-    enough = errors = 0
-    for position, run in enumerate(runs, start=1):
-        pending.append(run)
-        is_last = position == len(runs)
-        if len(pending) < enough and not is_last:
-            continue
-        result = _parse(pending, kinds)
-        if result.unfinished and not is_last:
-            enough = 2 * len(pending)
-            continue
-        pending, enough = [], 0
-        parsed.append(result)
-        kinds.update(result.kinds)
-        errors += len(result.errors)
-        if errors >= limits.ERRORS:
-            break
-    return parsed
-
-
-def _parse(runs: list[Run], kinds: dict[str, int]) -> ParsedRun:
+def parse_run(runs: list[Run], kinds: dict[str, int]) -> ParsedRun:
+    """A run's state is the order that `#pragma pack_matrix` has set. Each declaration is a `TopLevel`."""
     first_order, first_chunks = runs[0]
     known, key = first_chunks[0].parses, (Parser, first_order, first_chunks[1:], *runs[1:])
     memo: Memo[ParsedRun] | None = known.get(key)
     if memo is None:
-        if len(known) >= _KEPT_PARSES:
+        if len(known) >= KEPT_PARSES:
             del known[next(iter(known))]
         memo = known[key] = Memo()
     result = memo.get(kinds)
@@ -80,7 +43,8 @@ def _parse(runs: list[Run], kinds: dict[str, int]) -> ParsedRun:
             orders += [order] * (len(tokens) - len(orders))
         parser = Parser(tokens, spans, orders, kinds)
         declarations = list(_flattened(parser.top_level(), GLOBAL))
-        result = ParsedRun(declarations, parser.declared, parser.errors, parser.unfinished)
+        result = ParsedRun(declarations, parser.errors, parser.unfinished)
+        result.consulted, result.kinds = parser.consulted, parser.declared
         if not result.errors:  # their lines may move
             memo.put(parser.consulted, result)
     return result

@@ -7,6 +7,7 @@ from luv_build.compiler.ir.module import Module
 from luv_build.compiler.source import Trail, warning
 from luv_build.compiler.stages import StageName
 
+from ..parsing import parse_groups
 from ..preprocessor.directives import Preprocessor
 from ..preprocessor.lexer import Chunk, Directive
 from ..preprocessor.transcript import print_transcript
@@ -14,7 +15,7 @@ from . import LANGUAGE, linking
 from .dialect import HlslDialect
 from .entry import finding
 from .options import hlsl_options
-from .parsed_runs import parse_runs
+from .parsed_runs import parse_run
 from .resources.pruning import collisions
 from .shader import Shader
 
@@ -61,5 +62,5 @@ def _checked(
     request: Request, stage: StageName | None, read: Reader, trail: Trail, with_bodies: bool
 ) -> Shader:
     options = hlsl_options(request.options)
-    runs = Preprocessor(HlslDialect(stage, options), request, read, trail).run()
-    return Shader(parse_runs(runs), options, with_bodies)
+    groups = Preprocessor(HlslDialect(stage, options), request, read, trail).groups()
+    return Shader(parse_groups(groups, parse_run), options, with_bodies)

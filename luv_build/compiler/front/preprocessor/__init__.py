@@ -3,7 +3,8 @@
     directives   where to start: `Preprocessor` follows conditionals and includes
     dialect      what a language adds to C's rules, or changes in them
     conditions   the integer expressions of `#if` and `#line`
-    readings     what an include came to, for the next compile that sees the same macros
+    paragraphs   groups a file's directives and chunks, a few dozen at a time
+    readings     what a paragraph came to, for the next compile that sees the same macros
     numbering    text as a `#line` presents it
     expansion    expands macros
     macros       their definitions

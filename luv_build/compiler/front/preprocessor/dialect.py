@@ -26,6 +26,8 @@ class Dialect(Generic[State]):
     """C's own rules, for a language to override. One object serves one run of the preprocessor."""
 
     directives: ClassVar[tuple[str, ...]] = ()  # its own, to suggest for a misspelt one
+    # The pragmas that change which text follows. `paragraphs` cuts at them, which only saves time.
+    far_reaching_pragmas: ClassVar[tuple[str, ...]] = ("include_optional",)
     lexicon: ClassVar[Lexicon] = Lexicon(C_TOKENS)
     int_type: ClassVar[t.Scalar] = t.INT64  # in which `#if` computes
     has_ternary: ClassVar[bool] = True  # `#if` knows `?:`

@@ -17,11 +17,11 @@ from .lexer import Lexed, lex
 from .lexicon import NAME_START
 from .macros import Macro, definition, given_macro
 from .numbering import Numbering
-from .readings import Reading
-from .segments import Chunk, Directive, made_directive
+from .paragraphs import Paragraph, Part
+from .readings import Reading, RunGroup
+from .segments import CONDITIONALS, Chunk, Directive, made_directive
 
-CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "else", "endif"})
-_KEPT_READINGS = 12  # of one include
+_KEPT_READINGS = 16  # of one paragraph
 
 
 @dataclass(slots=True)
@@ -62,6 +62,7 @@ class Preprocessor(Generic[State]):
         self.once: set[bytes] = set()
         self.sectionless: set[str] = set()  # includes that start no section, seen from one that is not wanted
         self.runs: list[tuple[State, tuple[Chunk, ...]]] = []
+        self.replayed: dict[int, RunGroup] = {}  # by where they start among the runs
         self.open_run: list[Chunk] = []
         self.depth = 0
         self.unfinished: tuple[Chunk, UnfinishedCall] | None = None
@@ -78,7 +79,7 @@ class Preprocessor(Generic[State]):
             given_macro(name, value, self.lexicon) for name, value in self.dialect.given(self.request)
         )
         try:
-            self._read(main, segments)
+            self._read(main, self._with_paragraphs(main, segments))
         except CompileError as fatal:
             self.errors += fatal.diagnostics
         if self.unfinished:
@@ -90,14 +91,48 @@ class Preprocessor(Generic[State]):
             self.runs.append((self.dialect.state, tuple(self.open_run)))
         return self.runs
 
-    def _read(self, lexed: Lexed, segments: Sequence[Chunk | Directive]) -> None:
+    def groups(self) -> list[RunGroup]:
+        """`run`, for a parser that can take the runs of a replayed paragraph in one step."""
+        runs, done = self.run(), 0
+        groups = []
+        for start, group in self.replayed.items():
+            if start > done:
+                groups.append(RunGroup(runs[done:start], recurs=False))
+            groups.append(group)
+            done = start + len(group.runs)
+        return [*groups, RunGroup(runs[done:], recurs=False)]
+
+    def _parts_of(self, lexed: Lexed) -> Sequence[Part]:
+        if self.transcript is not None:
+            return lexed.segments
+        return lexed.outline.parts(self.dialect.far_reaching_pragmas)
+
+    def _with_paragraphs(self, main: Lexed, segments: Sequence[Chunk | Directive]) -> Sequence[Part]:
+        """The dialect may have read the file's first segments, or have picked some."""
+        parts, skipped = self._parts_of(main), max(0, len(main.segments) - len(segments))
+        return parts[skipped:] if [*parts[:skipped], *segments] == main.segments else segments
+
+    def _read(self, lexed: Lexed, segments: Sequence[Part]) -> None:
         file = OpenFile(lexed)
         self.files.append(file)
         if not self.directives_only:
             self.trail.warnings += lexed.warnings
+        self._walk(file, segments)
+        for conditional in file.conditionals:
+            opening = conditional.opening
+            self.errors.append(
+                diagnostic(opening.span, f"this #{opening.name} has no #endif", "unterminated-if")
+            )
+        self.files.pop()
+
+    def _walk(self, file: OpenFile, segments: Sequence[Part]) -> None:
         for segment in segments:
             if self.errors and len(self.errors) >= limits.ERRORS:
                 raise CompileError
+            if isinstance(segment, Paragraph):
+                if file.live:
+                    self._paragraph(file, segment)
+                continue
             if file.numbering:
                 segment = file.numbering.apply(segment)
             if isinstance(segment, Chunk):
@@ -107,12 +142,6 @@ class Preprocessor(Generic[State]):
                 self._conditional(file, segment)
             elif file.live and (self.dialect.wanted or segment.name in ("include", "pragma")):
                 self._follow(file, segment)
-        for conditional in file.conditionals:
-            opening = conditional.opening
-            self.errors.append(
-                diagnostic(opening.span, f"this #{opening.name} has no #endif", "unterminated-if")
-            )
-        self.files.pop()
 
     def _text(self, chunk: Chunk) -> None:
         if self.unfinished:
@@ -329,10 +358,7 @@ class Preprocessor(Generic[State]):
         if self.text_read > limits.INCLUDED_BYTES:
             message = f"the includes add up to more than the limit of {limits.INCLUDED_BYTES >> 20} MiB"
             raise error(span, message, "too-many-includes")
-        if lexed.readings is None or self.transcript is not None or not self._is_at_rest():
-            self._read(lexed, lexed.segments)
-        else:
-            self._read_or_replay(lexed, lexed.readings)
+        self._read(lexed, self._parts_of(lexed))
         if self.dialect.sections == sections and not self.dialect.wanted:
             self.sectionless.add(found.path)
 
@@ -343,21 +369,28 @@ class Preprocessor(Generic[State]):
         dialect = self.dialect
         return type(dialect), dialect.state, dialect.wanted, self.directives_only
 
-    def _read_or_replay(self, lexed: Lexed, readings: list[Reading]) -> None:
+    def _paragraph(self, file: OpenFile, paragraph: Paragraph) -> None:
+        if file.numbering or not self._is_at_rest():
+            self._walk(file, paragraph.segments)
+            return
         setting = self._setting()
-        for reading in readings:
+        readings: list[Reading] = paragraph.readings
+        for position, reading in enumerate(readings):
             if (
                 reading.holds(setting, self.macros)
                 and self.expander.spent + reading.cost <= limits.EXPANDED_TOKENS
             ):
-                self._replay(lexed, reading)
+                if position:
+                    readings.insert(0, readings.pop(position))
+                self._replay(file, reading)
                 return
         reading, sections = Reading(setting, self.macros), self.dialect.sections
-        self._record(lexed, reading)
+        self._record(file, paragraph, reading)
         # Only a pragma is followed again, and only one that leaves the text around it as it is.
         is_plain = all(each.name == "pragma" and each.word != "include_optional" for each in reading.others)
         if (
             is_plain
+            and "__LINE__" not in reading.consulted  # an edit above would change it
             and self._is_at_rest()
             and (self._setting(), self.dialect.sections) == (setting, sections)
         ):
@@ -365,26 +398,25 @@ class Preprocessor(Generic[State]):
             readings.insert(0, reading)
             del readings[_KEPT_READINGS:]
 
-    def _record(self, lexed: Lexed, reading: Reading) -> None:
+    def _record(self, file: OpenFile, paragraph: Paragraph, reading: Reading) -> None:
         consulted, first_run, spent = self.trail.macros, len(self.runs), self.expander.spent
         self.trail.macros = self.expander.all_consulted = reading.consulted
         self.reading = reading
         try:
-            self._read(lexed, lexed.segments)
+            self._walk(file, paragraph.segments)
         finally:
             consulted |= reading.consulted
             self.trail.macros = self.expander.all_consulted = consulted
             self.reading = None
-        reading.runs, reading.cost = self.runs[first_run:], self.expander.spent - spent
+        reading.text, reading.cost = RunGroup(self.runs[first_run:], recurs=True), self.expander.spent - spent
 
-    def _replay(self, lexed: Lexed, reading: Reading) -> None:
-        if not self.directives_only:
-            self.trail.warnings += lexed.warnings
+    def _replay(self, file: OpenFile, reading: Reading) -> None:
         reading.define(self.macros, self.defined_at)
         self.trail.macros |= reading.consulted
-        self.runs += reading.runs
+        if reading.text.runs:
+            self.replayed[len(self.runs)] = reading.text
+            self.runs += reading.text.runs
         self.expander.spent += reading.cost
-        file = OpenFile(lexed)
         for pragma in reading.others:
             self._pragma(file, pragma)
 

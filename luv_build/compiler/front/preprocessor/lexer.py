@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from luv_build.compiler import limits
 from luv_build.compiler.api import File
@@ -13,11 +13,11 @@ from luv_build.compiler.source import Source, Span, decode, error, warning
 
 from .cutting import Joints, code_of, piece_ends
 from .lexicon import SPACES, Lexicon
+from .paragraphs import Outline
 from .segments import Chunk, Directive, Stretch, joined, start_of
 
 __all__ = ["Chunk", "Directive", "Lexed", "joined", "lex", "segments_of", "start_of"]
 
-_SEGMENTS_WORTH_KEEPING: Final = 12
 _COMMENT_OR_STRING: Final = re.compile(
     r'(//(?>(?:\\\n|[^\n])*))|/\*.*?(?:\*/|\Z)|"(?>(?:[^"\\\n]|\\.)*)', re.DOTALL
 )
@@ -45,7 +45,7 @@ class Lexed(NamedTuple):
     segments: list[Chunk | Directive]
     guard: str  # the macro under whose `#ifndef` the whole file stands, or nothing
     warnings: tuple[Diagnostic, ...]
-    readings: list[Any] | None  # see `readings`; None where it has includes, or is too short to gain
+    outline: Outline
 
 
 # One version of each file. Everything that is shared hangs from here.
@@ -61,11 +61,10 @@ def lex(file: File, lexicon: Lexicon) -> Lexed:
     segments = [segment for piece in pieces for segment in piece.segments]
     swallowed = [found for piece in pieces for found in piece.swallowed][: limits.ERRORS]
     warnings = tuple([warning(span, message, "continued-comment") for span, message in swallowed])
-    includes = [each for each in segments if isinstance(each, Directive) and each.name == "include"]
-    readings: list[Any] | None = None if includes or len(segments) < _SEGMENTS_WORTH_KEEPING else []
+    outline = Outline(segments, old.outline if old else None)
     KEPT.count_text(4 * (len(file.data) - (len(old.data) if old else 0)))  # bytes, text, pieces and code
     lexed = _files[file.path, lexicon] = Lexed(
-        file.data, source, pieces, segments, _guard(segments), warnings, readings
+        file.data, source, pieces, segments, _guard(segments), warnings, outline
     )
     return lexed
 

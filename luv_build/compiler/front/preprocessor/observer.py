@@ -9,10 +9,11 @@ from luv_build.compiler.diagnostics import CompileError
 from luv_build.compiler.source import Span, Trail, in_file, read_main, site
 
 from .dialect import Dialect
-from .directives import CONDITIONALS, OpenFile, Preprocessor
+from .directives import OpenFile, Preprocessor
 from .lexer import Lexed, lex
 from .macros import Macro, definition, given_macro
-from .segments import Chunk, Directive
+from .paragraphs import Paragraph, Part
+from .segments import CONDITIONALS, Chunk, Directive
 
 _FAILED_CALLS: Final = 8  # in one chunk, whose rest is then left as it is written
 
@@ -46,7 +47,7 @@ class Observer(Preprocessor[Any]):
         forced: dict[tuple[str, int], bool] | None = None,
     ) -> None:
         super().__init__(dialect, request, read, Trail(), directives_only)
-        self.transcript = []  # so that every include is walked
+        self.transcript = []  # so that it is given segments, and no paragraphs
         self.forced = forced or {}
         self.lexed: dict[str, Lexed] = {}  # each file that was read
         self.inactive: dict[str, Ranges] = {}  # the lines that conditions left out whenever it was read
@@ -83,13 +84,14 @@ class Observer(Preprocessor[Any]):
             return File(file.path, file.data + b" */")
         return file
 
-    def _read(self, lexed: Lexed, segments: Sequence[Chunk | Directive]) -> None:
+    def _read(self, lexed: Lexed, segments: Sequence[Part]) -> None:
         file, path, text = OpenFile(lexed), lexed.source.path, lexed.source.text
         self.files.append(file)
         self.lexed[path] = lexed
         skipped: Ranges = []
         start = -1  # of the lines being left out
         for segment in segments:
+            assert not isinstance(segment, Paragraph)
             if isinstance(segment, Directive) and segment.name in CONDITIONALS:
                 is_nested = segment.name.startswith("if") or not all(
                     each.live for each in file.conditionals[:-1]

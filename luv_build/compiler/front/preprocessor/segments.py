@@ -8,12 +8,14 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import accumulate, repeat
 from operator import sub
-from typing import Any
+from typing import Any, Final
 
 from luv_build.compiler.source import Source, Span
 
 from .cutting import Joints
 from .lexicon import NAME_START, SPACES, Lexicon
+
+CONDITIONALS: Final = frozenset({"if", "ifdef", "ifndef", "elif", "else", "endif"})
 
 
 class Stretch:

@@ -10,7 +10,9 @@ from tests.support import compiling
 def tokens(text, stage="compute", files=(), defines=(), version="450"):
     read = compiling.memory_reader({**dict(files), "main.glsl": f"#version {version}\n{text}"})
     request = Request("main.glsl", defines=defines, include_dirs=("lib",))
-    runs = GlslDialect(stage, Trail()).preprocess(request, read).runs
+    runs = [
+        run for group in GlslDialect(stage, Trail()).preprocess(request, read).groups for run in group.runs
+    ]
     return " ".join(token for _, chunks in runs for chunk in chunks for token in chunk.tokens)
 
 

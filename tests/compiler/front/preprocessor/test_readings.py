@@ -1,4 +1,4 @@
-"""An include that is replayed gives what walking its directives does."""
+"""A paragraph that is replayed gives what walking it does."""
 
 import random
 
@@ -23,14 +23,25 @@ wide C;
 #elif defined(D)
 #warning has D
 #endif
-#undef B
 #undef E
 #define E A
-text A E __LINE__;
+text A E;
+#ifdef B
+line __LINE__;
+#endif
+#undef B
 #ifdef OPEN
 unfinished
 #endif
 """
+# Each is whole by itself, except the last few.
+BLOCKS = [
+    *(f"#ifdef {name}\nwith {name};\n#else\nwithout;\n#endif" for name in "ABC"),
+    *(f"#undef {name}\n#define {name} {value}" for name in "ABC" for value in (1, 2)),
+    *("f() {\n#if A\nA;\n#endif\n}", "plain;", "A B C;", "#undef A", "#pragma heard", "at __LINE__;"),
+    *('#include "b.h"', "#line 7", "#if A\n" + "many B;\n" * 70 + "#endif"),
+    *("#if B\n#else\n#else\n#endif", "#if 0", "#endif", "open (", ");"),
+]
 LINES = [
     *(f"#define {name} {value}" for name in "ABCE" for value in (1, 2)),
     *(f"#undef {name}" for name in "ABCDE"),
@@ -56,10 +67,12 @@ class Counting(Listening):
         return False
 
 
-def outcome(text, dialect):
-    trail, read = Trail(), compiling.memory_reader({"a.h": HEADER, "main.c": text})
+def outcome(text, dialect, header=HEADER, walked=False):
+    trail, read = Trail(), compiling.memory_reader({"a.h": header, "b.h": "b A;", "main.c": text})
+    preprocessor = Preprocessor(dialect, Request("main.c"), read, trail)
+    preprocessor.transcript = [] if walked else None
     try:
-        runs = Preprocessor(dialect, Request("main.c"), read, trail).run()
+        runs = preprocessor.run()
         found = [[token for chunk in chunks for token in chunk.tokens] for _, chunks in runs]
     except CompileError as mistakes:
         found = mistakes.diagnostics
@@ -80,3 +93,27 @@ def test_any_surroundings_give_what_a_fresh_process_does():
     for text, expected in zip(texts, warm, strict=True):
         KEPT.forget()
         assert outcome(text, Listening()) == expected
+
+
+def test_edits_of_a_long_file_give_what_walking_it_does():
+    chance = random.Random(4)
+    weights = [40] * (len(BLOCKS) - 8) + [8, 1, 4, 0.3, 0.3, 0.3, 1, 1]
+    for _ in range(30):
+        blocks = chance.choices(BLOCKS, weights, k=60)
+        for _ in range(8):
+            at = chance.randrange(len(blocks))
+            blocks[at : at + chance.randrange(2)] = chance.choices(BLOCKS, weights, k=chance.randrange(2))
+            header = "\n".join(blocks) + "\n"
+            text = "\n".join([*chance.choices(LINES[:13], k=1), '#include "a.h"', "A B C;"])
+            assert outcome(text, Listening(), header) == outcome(text, Listening(), header, walked=True)
+
+
+def test_an_edit_leaves_the_other_paragraphs_to_be_replayed():
+    KEPT.forget()
+    lines = [f"#define M{number} {number}" for number in range(640)]
+    first, second = Counting(), Counting()
+    outcome('#include "a.h"', first, "\n".join(f"{line}\ntext;" for line in lines))
+    lines[300] += " + 1"
+    outcome('#include "a.h"', second, "\n".join(f"{line}\ntext;" for line in lines))
+    assert first.asked == 640
+    assert 0 < second.asked <= 64

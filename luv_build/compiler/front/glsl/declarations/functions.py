@@ -72,9 +72,9 @@ def function(cx: Context, node: s.FunctionDeclaration, check_body: BodyChecker) 
     if not (earlier or cx.has_effects or any(p.direction != "in" for p in parameters)):
         final = signature(node.name, parameters, result, True, fresh.relaxed, fresh.nonuniform)
         _set_overloads(cx, node.name, (*others, final))
-    cx.checked.function = Function(final, own, body, node.span, "precise" in words)
+    made = cx.checked.functions[final] = Function(final, own, body, node.span, "precise" in words)
     if cx.extended:
-        cx.checked.function.inlining = cx.setting(f"inlining of {node.name}{fresh.types}")
+        made.inlining = cx.setting(f"inlining of {node.name}{fresh.types}")
 
 
 def _inlining(cx: Context, node: s.FunctionDeclaration) -> InliningHint | None:

@@ -12,6 +12,7 @@ from luv_build.compiler.front.preprocessor.directives import Preprocessor
 from luv_build.compiler.front.preprocessor.lexer import Chunk, Directive, Lexed, start_of
 from luv_build.compiler.front.preprocessor.lexicon import Lexicon
 from luv_build.compiler.front.preprocessor.macros import Macro
+from luv_build.compiler.front.preprocessor.readings import RunGroup
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.values import fit_scalar
 from luv_build.compiler.source import NOWHERE, Span, Trail, diagnostic, error
@@ -44,8 +45,7 @@ _STAGE_NAMES: dict[str, StageName] = {
 
 
 class Preprocessed(NamedTuple):
-    # Each run of chunks ends where a declaration may, and has the extensions enabled by then.
-    runs: list[tuple[Language, tuple[Chunk, ...]]]
+    groups: list[RunGroup]  # each run has the `Language` that holds at its end
     pragmas: tuple[str, ...]
     all_invariant: bool
     span: Span  # the main file's `#version`
@@ -56,6 +56,7 @@ class GlslDialect(Dialect[Language]):
     """With no `stage`, it only finds the `stages` that the file names."""
 
     directives: ClassVar[tuple[str, ...]] = ("extension",)
+    far_reaching_pragmas: ClassVar[tuple[str, ...]] = ("include_optional", "stage", "shader_stage")
     lexicon: ClassVar[Lexicon] = LEXICON
     int_type: ClassVar[t.Scalar] = t.INT
     has_ternary: ClassVar[bool] = False
@@ -78,9 +79,9 @@ class GlslDialect(Dialect[Language]):
 
     def preprocess(self, request: Request, read: Reader) -> Preprocessed:
         self.portable = request.portable
-        runs = Preprocessor(self, request, read, self.trail, directives_only=not self.stage).run()
+        groups = Preprocessor(self, request, read, self.trail, directives_only=not self.stage).groups()
         self.trail.has_fallback = not NOT_PORTABLE.isdisjoint(self.trail.macros)
-        return Preprocessed(runs, tuple(self.pragmas), self.all_invariant, self.version_span, self.state)
+        return Preprocessed(groups, tuple(self.pragmas), self.all_invariant, self.version_span, self.state)
 
     def start(self, main: Lexed, request: Request, read: Reader) -> Sequence[Chunk | Directive]:
         segments: Sequence[Chunk | Directive] = main.segments

@@ -149,7 +149,7 @@ def _function(cx: Context, node: s.FunctionDeclaration) -> None:
         cx.bind("$" + instruction_key(overloads[-1]), Instruction(given.opcode(), forms, given.needs(), set_))
     elif stated:
         raise error(node.span, f"'{node.name}' is already declared for these parameters", "redeclared")
-    elif cx.checked.function and cx.setting(instruction_key(cx.checked.function.signature)):
+    elif any(cx.setting(instruction_key(signature)) for signature in cx.checked.functions):
         raise error(node.span, f"'{node.name}' is a spirv_instruction, and cannot have a body", "redeclared")
 
 

@@ -10,6 +10,7 @@ from typing import Any, Final
 from luv_build.compiler import limits
 from luv_build.compiler.diagnostics import CompileError, Diagnostic, Note
 from luv_build.compiler.front.builder import Builder
+from luv_build.compiler.front.memo import fold_in
 from luv_build.compiler.ir import module as m
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.source import Span, error, site
@@ -49,6 +50,22 @@ class Outcome:
     kept_alive: list[object] = field(default_factory=list)  # what the keys of instances name by `id`
     is_final: bool = True  # no later declaration fills in a struct that it declares ahead
     instances: int = 0  # of templates and functions
+
+
+def as_one(parts: Sequence[Outcome]) -> Outcome | None:
+    """What they add one after the other, once their `bodies` are checked. None if one may not be reused."""
+    whole = Outcome(kept_alive=[parts])
+    for part in parts:
+        if part.failed or not part.is_final:
+            return None
+        fold_in(whole.consulted, whole.declared, part.consulted, part.declared)
+        whole.variables += part.variables
+        whole.functions += part.functions
+        whole.initializers += part.initializers
+        whole.requests += part.requests
+        whole.refusals.update(part.refusals)
+        whole.warnings += part.warnings
+    return whole
 
 
 class GivingUp(Exception):
