@@ -98,9 +98,12 @@ class _Header:
                 parts = [name, axis, re.sub(r"^-(?=[\d.])", "minus ", text)]
                 remark = quoted(f"{axis}={text}")
                 macros.append((parts, f"UINT64_C({choice_id(axis, value):#018x}) /* {remark} */"))
-        macros += [([name, *parts], number) for parts, number in declarations["numbers"]]
         scope = CNamespace(self._ours)
         named = {scope.fresh(self._identifier(*parts).upper()): value for parts, value in macros}
+        # Many programs have the same parts, and those always hold a word.
+        start = self._identifier(name) + "_" * bool(words(name))
+        for parts, number in declarations["numbers"]:
+            named[scope.fresh((start + words(*parts)).upper())] = number
         structs = [
             (scope.fresh(self._identifier(name, *parts)), self._identifier(parts[0]), text)
             for parts, text in declarations["structs"]

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _RESERVED = re.compile(
     # C and C++ keywords
@@ -22,6 +23,7 @@ _RESERVED = re.compile(
 _RESERVED_GLOBALS = "main|std|offsetof|(size|ptrdiff|max_align|nullptr|u?int(ptr|max|_(fast|least)[0-9]+))_t"
 
 
+@lru_cache(maxsize=4096)
 def words(*parts: str) -> str:
     """Joins the parts with `_`, without their punctuation. `é` becomes `e`, and `火` the word `U706B`."""
     text = re.sub("[^\0-\x7f]", _in_ascii, unicodedata.normalize("NFC", " ".join(parts)))

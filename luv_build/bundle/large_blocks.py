@@ -13,8 +13,8 @@ from ..compiler.reflection.facts import MemberFacts, StageFacts
 
 compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
-REMEMBERED = 32
-_LARGE = 32  # members
+REMEMBERED = 128
+_LARGE = 6  # members
 _GAP = "\0"  # which no name holds
 
 

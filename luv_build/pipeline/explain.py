@@ -42,7 +42,10 @@ def recipe(manifest: Manifest, program: Program, target: Target, own_targets: Ma
     if versions := [source.outside_version for source in program.sources if source.outside_version]:
         facts["the version of its compiler"] = versions
     common = manifest.defines_for(program, target.name, None)
-    by_stage = (manifest.defines_for(program, target.name, stage) for stage in STAGE_SUFFIXES)
+    stages = manifest.stages_with_defines(program, target.name)
+    by_stage = (
+        manifest.defines_for(program, target.name, stage) for stage in STAGE_SUFFIXES if stage in stages
+    )
     layers: list[Defines] = [common, *(defines for defines in by_stage if defines != common)]
     layers += [value.defines for axis in program.axes for value in axis.values]
     values: dict[str, list[str | None]] = {}

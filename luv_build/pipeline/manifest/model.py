@@ -108,6 +108,9 @@ class PerTarget(NamedTuple):
     rules: tuple[OptionRule, ...] = ()  # where two set one option of a variant, the later wins
 
 
+_NOTHING_OWN = PerTarget()
+
+
 class Program(NamedTuple):
     name: str  # a safe relative path; may hold `/`
     sources: tuple[StageSource, ...]  # in pipeline order
@@ -178,6 +181,9 @@ class Manifest(NamedTuple):
             defines.update(scope.stage_defines.get(stage, EMPTY) if stage else EMPTY)
         return defines
 
+    def stages_with_defines(self, program: Program, target: str) -> set[StageName]:
+        return {stage for scope in self._scopes(program, target) for stage in scope.stage_defines}
+
     def include_dirs_for(self, program: Program, target: str) -> tuple[str, ...]:
         """The include path, narrowest scope first."""
         listed = [path for scope in reversed(self._scopes(program, target)) for path in scope.include_dirs]
@@ -187,5 +193,5 @@ class Manifest(NamedTuple):
         return reduce(Names.overridden_by, [scope.names for scope in self._scopes(program, target)])
 
     def _scopes(self, program: Program, target: str) -> list[SourceSettings]:
-        own = program.per_target.get(target, PerTarget())
+        own = program.per_target.get(target, _NOTHING_OWN)
         return [self.scope, self.targets[target].scope, program.scope, own.scope]

@@ -10,6 +10,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -72,6 +73,7 @@ class Inputs:
         self.unreadable: set[str] = set()  # the paths whose `Input` has an error
         self._listings: dict[tuple[str, str], GlobListing] = {}
         self._neighbours: dict[str, NameIndex] = {}
+        self._real_folder = cache(os.path.realpath)
 
     def lookup(self, path: str) -> Input:
         found = self._by_path.get(path)
@@ -142,6 +144,7 @@ class Inputs:
                 self._forget(path)
         touched = {path for place in changed for path in self._paths_at.get(place, ())}
         self._neighbours = {}
+        self._real_folder.cache_clear()
         if not self._walker.read.keys().isdisjoint(changed):
             self._walker, self._listings = self._walker.after(changed), {}
         return {path: self._forget(path) for path in touched}
@@ -155,7 +158,8 @@ class Inputs:
         except ValueError:  # another drive
             return location.replace(os.sep, "/")
         near = common == self.root or (
-            common != os.path.dirname(common) and _same_place(os.path.join(self.root, relative), location)
+            common != os.path.dirname(common)
+            and self._same_place(os.path.join(self.root, relative), location)
         )
         return (relative if near else location).replace(os.sep, "/")
 
@@ -168,7 +172,12 @@ class Inputs:
         """After a symbolic link, `..` does not undo the step before it."""
         if ".." not in path or (name := posixpath.normpath(path)) == path:
             return True
-        return _same_place(os.path.join(self.root, path), os.path.join(self.root, name))
+        return self._same_place(os.path.join(self.root, path), os.path.join(self.root, name))
+
+    def _same_place(self, first: str, second: str) -> bool:
+        (folder, name), (other_folder, other_name) = os.path.split(first), os.path.split(second)
+        is_alike = name == other_name and self._real_folder(folder) == self._real_folder(other_folder)
+        return is_alike or os.path.realpath(first) == os.path.realpath(second)
 
     def _forget(self, path: str) -> Input:
         found = self._by_path.pop(path)
@@ -191,7 +200,7 @@ class Inputs:
         return self.name_of(name) if os.path.isabs(name) else name
 
     def _places(self, name: str) -> list[str]:
-        base = os.path.realpath(self.root) if name.startswith("..") else self.root
+        base = self._real_folder(self.root) if name.startswith("..") else self.root
         place = os.path.normpath(os.path.join(base, name))
         return [place] + [
             os.path.normpath(variant + place[len(source) :])
@@ -218,10 +227,6 @@ class Inputs:
 
 def _as_prefix(folder: str) -> str:
     return os.path.join(os.path.abspath(folder), "")
-
-
-def _same_place(first: str, second: str) -> bool:
-    return os.path.realpath(first) == os.path.realpath(second)
 
 
 def _read_regular_file(path: str) -> bytes | None:

@@ -8,7 +8,7 @@ Fresh results are decoded from shards too, so they cannot differ from cached one
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from luv_build.bundle.large_blocks import SplitFacts
@@ -161,7 +161,7 @@ def encode(files: Tokens, results: Sequence[FreshResult]) -> bytes:
 
     macro_sets = {made.macros: None for made in results}
     common = frozenset.intersection(*macro_sets)
-    extras = {macros: "\n".join(sorted(macros - common)) for macros in macro_sets}
+    extras = {macros: _listed(macros - common) for macros in macro_sets}
     rows = []
     for made in results:
         body = None
@@ -174,9 +174,15 @@ def encode(files: Tokens, results: Sequence[FreshResult]) -> bytes:
             body = [len(artifact.code), artifact.entry, shared_interface(artifact.interface), *indices]
         match = [product_key(made.product), extras[made.macros], sorted(made.seen)]
         rows.append([*match, made.diagnostics, made.failed, made.entries, body])
-    head = _to_json(["\n".join(sorted(common)), list(texts), rows])
+    head = _to_json([_listed(common), list(texts), rows])
     code = [made.artifact.code for made in results if made.artifact]
     return b"".join([_to_json(files).encode(), b"\n", head.encode(), b"\n", *code])
+
+
+@lru_cache(maxsize=16)
+def _listed(macros: frozenset[str]) -> str:
+    """A large shader consults thousands, and its other variants and stages mostly the same."""
+    return "\n".join(sorted(macros))
 
 
 def files_of(first_line: bytes) -> Tokens:

@@ -56,23 +56,31 @@ class LinkSignatures:
     """Gives equal artifacts one signature, in order of first sight."""
 
     def __init__(self) -> None:
-        self._known: dict[Hashable, LinkSignature] = {}
+        self._all: list[LinkSignature] = []
+        self._first: dict[Hashable, LinkSignature] = {}  # by all but the interface
+        self._others: dict[tuple[LinkSignature, SplitFacts], LinkSignature] = {}  # by such a first
         # Holding the interface keeps its id from being reused.
         self._texts: dict[int, tuple[StageFacts, SplitFacts]] = {}
 
     def __iter__(self) -> Iterator[LinkSignature]:
-        return iter(self._known.values())
+        return iter(self._all)
 
     def of(self, stage: StageName, artifact: Artifact) -> LinkSignature:
         holes = frozenset([hole.key for hole in artifact.holes])
-        key = (
-            stage,
-            self._text(artifact.interface),
-            tuple(artifact.slots.items()),
-            holes,
-            artifact.sites.written,
-        )
-        return self._known.get(key) or self._known.setdefault(key, LinkSignature(stage, artifact, holes))
+        key = stage, tuple(artifact.slots.items()), holes, artifact.sites.written
+        first = self._first.get(key) or self._first.setdefault(key, self._new(stage, artifact, holes))
+        # Most programs get no further, and are spared putting their interfaces into text.
+        if first.interface is artifact.interface:
+            return first
+        text = self._text(artifact.interface)
+        if (first, text) not in self._others:
+            is_equal = text == self._text(first.interface)
+            self._others[first, text] = first if is_equal else self._new(stage, artifact, holes)
+        return self._others[first, text]
+
+    def _new(self, stage: StageName, artifact: Artifact, holes: frozenset[HoleKey]) -> LinkSignature:
+        self._all.append(LinkSignature(stage, artifact, holes))
+        return self._all[-1]
 
     def _text(self, interface: StageFacts) -> SplitFacts:
         found = self._texts.get(id(interface))

@@ -70,6 +70,8 @@ class _Table:
     def _anywhere(self, claim: SlotClaim, downwards: bool) -> int:
         starts = range(self.size - claim.size + 1)
         for first in reversed(starts) if downwards else starts:
+            if first in self.holders and not self.policy.share:
+                continue
             if not self._meets_vertex_data(claim, first) and not self._rival(claim, first):
                 return first
         problem = f"does not fit in Metal's table of {self.size} {self.name}s"
@@ -96,7 +98,7 @@ class _Table:
         return first
 
     def _meets_vertex_data(self, claim: SlotClaim, first: int) -> bool:
-        if not any(slot in self.reserved for slot in range(first, first + claim.size)):
+        if max(first, self.reserved.start) >= min(first + claim.size, self.reserved.stop):
             return False
         stages = claim.used_by if self.policy.drop_unused else claim.declared_by
         return not self.policy.lend_vertex_range or any(
