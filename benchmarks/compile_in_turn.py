@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from luv_build.pipeline.api import StageSettings
-from luv_build.pipeline.execute.jobs import rare_collections
+from luv_build.pipeline.garbage import rare_collections
 from luv_build.pipeline.single_stage import compile_one
 
 if __name__ == "__main__":

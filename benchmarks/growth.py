@@ -11,7 +11,8 @@ from pathlib import Path
 
 from luv_build.pipeline.api import Settings, StageSettings
 from luv_build.pipeline.build import build
-from luv_build.pipeline.execute.jobs import rare_collections, warm_up
+from luv_build.pipeline.execute.jobs import warm_up
+from luv_build.pipeline.garbage import rare_collections
 from luv_build.pipeline.single_stage import compile_one
 
 from .manifests import SHAPES

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from lsprotocol import types
 
-from ..pipeline.execute.jobs import rare_collections
+from ..pipeline.garbage import rare_collections
 from ..pipeline.problems import internal_error
 from .dimming import never_compiled
 from .documents import Document

@@ -20,6 +20,6 @@ such as the programs in `built`. `rebuild` then leads it through these folders:
     store/         what is kept between builds: the cache and the ledger
 
 All of them share `problems` (diagnostics), `mistakes` (which of those are one), `explain` (why a stage was
-rebuilt), `toolbox` (outside programs), `signals`, `stamps` and `disk`.
+rebuilt), `toolbox` (outside programs), `garbage`, `signals`, `stamps` and `disk`.
 `unused_axes` warns of an axis that no compile consulted.
 """

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Mapping
 
 from .api import Forecast, Outcome, Problem, Progress, Settings
+from .garbage import rare_collections
+from .sources.inputs import Inputs
 from .store.ledger import BuildLayout, Ledger, PublishedFolder, places, sha256_in
 
 
@@ -15,10 +17,11 @@ def build(settings: Settings, progress: Progress | None = None, compiled: set[in
     start = time.perf_counter()
     outcome = idle_outcome(settings)
     if outcome is None:
-        from .session import Session
+        with rare_collections():  # for the imports too
+            from .session import Session
 
-        with Session(settings) as session:
-            outcome = session.build(progress, compiled=compiled)
+            with Session(settings) as session:
+                outcome = session.build(progress, compiled=compiled)
     return outcome._replace(seconds=time.perf_counter() - start)
 
 
@@ -58,12 +61,18 @@ def declared_products(settings: Settings) -> tuple[Mapping[str, list[str]], tupl
     declared = Ledger.load(layout, entries=False).declared.get(layout.manifest)
     if declared and declared.options == layout.options_key() and sources.unchanged(declared.files):
         return declared.targets, ()
+    with rare_collections():
+        return _products_in_manifest(layout, sources)
 
+
+def _products_in_manifest(
+    layout: BuildLayout, sources: Inputs
+) -> tuple[Mapping[str, list[str]], tuple[Problem, ...]]:
     from .assemble.bundle_files import products
     from .plan.expansion import load
     from .problems import Problems
 
-    manifest = load(settings, layout.manifest_name, sources).manifest
+    manifest = load(layout.settings, layout.manifest_name, sources).manifest
     problems = Problems()
     problems.add(manifest.diagnostics)
     return {name: products(target) for name, target in manifest.targets.items()}, problems.collected(sources)

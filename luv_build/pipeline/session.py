@@ -12,8 +12,8 @@ from ..compiler.diagnostics import CompileError, Diagnostic
 from .api import Outcome, Progress, Settings
 from .built import BuiltPrograms
 from .execute.cluster import Cluster
-from .execute.jobs import rare_collections
 from .execute.workers import LocalWorkers, core_count
+from .garbage import rare_collections
 from .plan.expansion import Plan, load, make_plan
 from .problems import internal_error, refuse_to_overwrite, shown_path, write_error
 from .publish.lock import locked

@@ -9,9 +9,10 @@ from typing import Any
 
 from luv_build.compiler.diagnostics import CompileError, Diagnostic
 
+from ..garbage import rare_collections
 from ..store.identity import compiler_identity
 from .backlog import Backlog
-from .jobs import Job, rare_collections, run_batch
+from .jobs import Job, run_batch
 
 _CONNECT_SECONDS = 10
 _PATIENCE_SECONDS = 20  # for a cluster with no worker at all to get one

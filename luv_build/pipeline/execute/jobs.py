@@ -1,8 +1,6 @@
 """Compiling, in whichever process: a job goes in and shards come out."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from luv_build.compiler.api import ANY_MACRO, CompileTarget, File, Reader
@@ -113,21 +111,3 @@ def warm_up() -> None:
     for path in samples:
         unit = Unit(path, "vertex", None, ())
         _make(unit, frozenset(), targets, lambda name: File(name, samples[name]))
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """A compile makes many objects and few cycles, so Python's default spends much time finding none.
-
-    The compiler collects for itself whenever the process has grown by the allowance in `compiler.kept`.
-    """
-    before = gc.get_threshold()
-    gc.set_threshold(3_000_000, 1, 1)
-    try:
-        yield
-    finally:
-        # After a large build; but if the host program has frozen objects, they must stay so.
-        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
-            gc.freeze()  # and thawed, all that is new counts as old, without having been visited
-            gc.unfreeze()
-        gc.set_threshold(*before)

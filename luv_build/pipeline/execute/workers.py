@@ -15,9 +15,10 @@ from typing import IO, Any, NoReturn
 
 from luv_build.compiler.diagnostics import Diagnostic
 
+from ..garbage import rare_collections
 from ..store.identity import PACKAGE_FOLDER, compiler_identity
 from .backlog import Backlog
-from .jobs import Job, rare_collections, run_batch
+from .jobs import Job, run_batch
 
 _COMPILES_PER_WORKER = 20  # fewer are done before a new process would be ready to help
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"

@@ -65,7 +65,7 @@ def literal(asker: MslAsker, type_: t.Type, value: n.Value) -> Code:
     name = spell(asker, type_)
     if type_.width:
         if type_.scalar is t.FLOAT and all(value) and math.isfinite(sum(value, 0.0)):
-            lanes = [decimal(lane, False) for lane in value]
+            lanes = [shortest(lane, 32, "f") for lane in value]
         else:
             lanes = [_scalar(asker, type_.scalar, lane)[0] for lane in value]
         return constructed(name, lanes[:1] if len(set(lanes)) == 1 else lanes)
