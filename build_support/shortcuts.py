@@ -166,6 +166,16 @@ def _dataclass_initializers(tree: ast.Module, module: ModuleType) -> Iterator[Ed
                         yield _insert(_end(decorator.keywords[-1].value), ", init=False")
 
 
+def _slotted_as_dataclasses(tree: ast.Module, module: ModuleType) -> Iterator[Edit]:
+    """mypyc makes a native class only under the decorators that it knows."""
+    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+    marks = [each for node in classes for each in node.decorator_list if ast.unparse(each) == "slotted"]
+    if marks:
+        first_import = next(node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+        yield _insert(_end(first_import), "; from dataclasses import dataclass")
+        yield from (_replace(each, "dataclass(slots=True, eq=False, init=False)") for each in marks)
+
+
 def _initializer(cls: Any) -> str:
     parameters, statements = ["self"], []
     for field in dataclasses.fields(cls):
@@ -227,4 +237,5 @@ _SHORTCUTS = [
     _exact_type_tests,
     _class_patterns,
     _dataclass_initializers,
+    _slotted_as_dataclasses,
 ]

@@ -27,6 +27,7 @@ INTERPRETED = [
     "holes.py",
     "limits.py",
     "reflection/facts.py",
+    "slotted.py",
     "source_language.py",
     "stages.py",
     # Users may subclass what this defines.

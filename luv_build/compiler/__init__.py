@@ -15,6 +15,7 @@ The other modules are plain data, and cheap to import:
     stages            the stages' names and suffixes
     diagnostics       errors and warnings; `limits` has the bounds that some of them enforce
     source            source text, and positions in it
+    slotted           the decorator for classes that are little more than their fields
     kept              the bound on what is remembered between compiles
     source_language   what shared code knows of a language
     options           the kinds of value that target options take

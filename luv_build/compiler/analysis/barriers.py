@@ -1,7 +1,6 @@
 """What each barrier and fence orders. A fence orders one invocation's accesses, and waits for nobody."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Final, Literal, NamedTuple
 
@@ -9,6 +8,7 @@ from ..ir import nodes as n
 from ..ir import types as t
 from ..ir.module import Module
 from ..ir.walk import bodies, statements_in
+from ..slotted import slotted
 from .usage import module_usage
 
 Memory = Literal["buffer", "shared", "image"]
@@ -57,7 +57,7 @@ def ordered(call: n.Intrinsic) -> Order:
     return ordered_by(call.args[-3], call.args[-2]) if call.args else FENCES[call.builtin.name]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class BarrierRun(n.Stmt):
     """A `barrier()` with the fences beside it, which some languages say at once. It is only for printing."""
 

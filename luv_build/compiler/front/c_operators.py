@@ -1,10 +1,10 @@
 """The operators that languages like C share: their syntax nodes, and the parser of all above an operand."""
 
-from dataclasses import dataclass
 from typing import Final, Literal, get_args
 
 from .. import limits
 from ..ir.vocabulary import BinaryOperator
+from ..slotted import slotted
 from ..source import Span
 from .token_reader import TokenReader
 
@@ -18,12 +18,12 @@ BINARY: Final[dict[str, BinaryOperator]] = {op: op for op in get_args(BinaryOper
 _INFIX: Final[dict[str, Infix]] = {"^^": "^^", **BINARY}
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Node:
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Increment(Node):
     """`++` or `--`."""
 
@@ -32,7 +32,7 @@ class Increment(Node):
     prefix: bool
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Chain(Node):
     """Binary operators that apply from left to right."""
 
@@ -40,21 +40,21 @@ class Chain(Node):
     links: list[tuple[Infix, Span, Node]]  # each operator, its place, and its right side
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Conditional(Node):
     condition: Node
     chosen: Node
     other: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Assignment(Node):
     op: BinaryOperator | None
     target: Node
     value: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Comma(Node):
     parts: list[Node]
 

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from mypy_extensions import mypyc_attr
 
 from ..reflection.facts import QuantityFacts
+from ..slotted import slotted
 from ..source import NOWHERE, Source, Span
 from ..source_language import SourceLanguage
 from ..stages import StageName
@@ -46,7 +47,7 @@ class Unbounded(NamedTuple):
     bindless: bool  # the author has asked for descriptor indexing
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Variable:
     """Anything with a name and a type. Names are hints: they may repeat, and may be empty.
 
@@ -145,7 +146,7 @@ def signature(
     return _signatures.setdefault((facts, tag), Signature(*facts))
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Function:
     signature: Signature
     parameters: tuple[Variable, ...]
@@ -156,7 +157,7 @@ class Function:
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Builtin:
     """A row of the table in `builtins`. `spirv` and `msl` are None where a back end has a function for it."""
 
@@ -204,7 +205,7 @@ class Modes(NamedTuple):
     flags: frozenset[ModeFlag] = frozenset()
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Module:
     """One stage. Globals with run-time initializers are assigned at the top of the entry function."""
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
+from ..slotted import slotted
 from ..source import Span
 from .module import Builtin, Signature, Variable
 from .types import Type
@@ -15,13 +15,13 @@ from .vocabulary import BinaryOperator, BranchHint, DiscardKind, LoopHint, Textu
 Value = Any
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Expr:
     type: Type
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Constant(Expr):
     value: Value
     origin: Variable | None = None  # the global or immutable local that the author named here
@@ -30,18 +30,18 @@ class Constant(Expr):
     unrounded: Value = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Ref(Expr):
     variable: Variable
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Member(Expr):
     base: Expr
     index: int
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Index(Expr):
     """Of an array, matrix or vector, which need not be in memory, by an integer of any type."""
 
@@ -49,7 +49,7 @@ class Index(Expr):
     index: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Swizzle(Expr):
     """Of a vector that is not itself a swizzle. One lane gives a scalar."""
 
@@ -57,21 +57,21 @@ class Swizzle(Expr):
     lanes: tuple[int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Deref(Expr):
     """The block that a `Pointer` points to; only ever the base of a `Member`."""
 
     pointer: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class ArrayLength(Expr):
     """The length, as an int or an int64_t, of the open array that the `Member` `base` names."""
 
     base: Member
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Unary(Expr):
     """`-` on any numbers (matrices too), `~` on integers, `!` on bools; lane by lane."""
 
@@ -79,7 +79,7 @@ class Unary(Expr):
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Binary(Expr):
     """Both sides have one scalar type, except in shifts.
 
@@ -98,7 +98,7 @@ class Binary(Expr):
     right: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Select(Expr):
     """`condition ? chosen : other` with a bool scalar, on any type that is not opaque."""
 
@@ -107,7 +107,7 @@ class Select(Expr):
     other: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Convert(Expr):
     """Changes the scalar type of a scalar, vector or matrix, keeping its shape.
 
@@ -118,7 +118,7 @@ class Convert(Expr):
     operand: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Construct(Expr):
     """Puts a value together, converting nothing.
 
@@ -131,13 +131,13 @@ class Construct(Expr):
     args: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Call(Expr):
     signature: Signature  # `Module.functions` has the body
     args: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Intrinsic(Expr):
     """A built-in function, with the exact types of one of its overloads."""
 
@@ -145,7 +145,7 @@ class Intrinsic(Expr):
     args: tuple[Expr, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TextureOp(Expr):
     """Anything done with an `Image`.
 
@@ -196,7 +196,7 @@ def root_of(place: Expr) -> Expr:
     return place
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Stmt:
     span: Span
 
@@ -205,7 +205,7 @@ class Stmt:
 Body = tuple[Stmt, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Declare(Stmt):
     """A local. Without a value it is undefined, anew each time a loop comes by."""
 
@@ -213,7 +213,7 @@ class Declare(Stmt):
     value: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Assign(Stmt):
     """`target = value`, or with `op`, `target = target op value` as in `Binary`.
 
@@ -226,19 +226,19 @@ class Assign(Stmt):
     op: BinaryOperator | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Evaluate(Stmt):
     """For its effects."""
 
     value: Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Block(Stmt):
     body: Body
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class If(Stmt):
     """A whole `if`, `else if`, `else` chain. There may be thousands of arms."""
 
@@ -247,7 +247,7 @@ class If(Stmt):
     hint: BranchHint | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Loop(Stmt):
     """`init`, then rounds of: `prelude`, leave unless `test`, `body`, `step`.
 
@@ -264,43 +264,43 @@ class Loop(Stmt):
     hint: LoopHint | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Case:
     values: tuple[int, ...]
     is_default: bool
     body: Body  # falls through to the next case unless it jumps
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Switch(Stmt):
     selector: Expr  # an int or uint
     cases: tuple[Case, ...]
     hint: BranchHint | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Break(Stmt):
     """Leaves the innermost loop or switch."""
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Continue(Stmt):
     """Ends this round of the innermost loop."""
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Return(Stmt):
     value: Expr | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Discard(Stmt):
     """`discard`, `terminateInvocation`, or `demote`, after which the invocation goes on as a helper."""
 
     kind: DiscardKind = "discard"
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Print(Stmt):
     """`debugPrintfEXT`, or `abortEXT`, which is only for SPIR-V and stops the device."""
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..reflection.facts import QuantityFacts
+from ..slotted import slotted
 from ..source import NOWHERE, Span
 from .vocabulary import Access, Dimension, ImageRole, Interpolation, Packing, Sampling, ScalarKind
 
@@ -96,7 +96,7 @@ class Varying(NamedTuple):
 PLAIN = Varying()
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Field:
     """A member of a struct or block. What a block declares for all its members is repeated here."""
 

@@ -18,9 +18,7 @@ from ..link.linker import Linked, ProgramLinker, Resolved
 from ..link.signature import LinkSignature
 from .arrays import model_changes, model_conflicts
 from .interface import interface_with_slots
-from .sdl import SDL_VERTEX_BUFFERS, sdl_slots
-from .sdl_support import unsupplied
-from .slots import DEFAULT_VERTEX_BUFFERS, assign_slots
+from .slots import DEFAULT_VERTEX_BUFFERS, SDL_VERTEX_BUFFERS, assign_slots
 
 
 class MetalLinker(ProgramLinker):
@@ -75,6 +73,9 @@ class MetalLinker(ProgramLinker):
         self, signatures: list[LinkSignature], problems: list[Diagnostic]
     ) -> dict[LinkSignature, dict[SlotKey, int]]:
         if self._numbering == "sdl_gpu":
+            from .sdl import sdl_slots
+            from .sdl_support import unsupplied
+
             for use in self._uses:
                 problems += unsupplied(*use, self.for_sdl)
             return {} if has_errors(problems) else sdl_slots(signatures, problems, self.for_sdl)

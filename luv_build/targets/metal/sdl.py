@@ -18,9 +18,7 @@ from ..link.sdl.numbering import MAX_SAMPLERS, MAX_STORAGE, MAX_UNIFORM_BUFFERS,
 from ..link.signature import LinkSignature, slot_key
 from .arrays import in_argument_buffer
 from .sdl_numbering import misnumbering, texture_bindings
-from .slots import OVERFLOW, TABLE_SIZES
-
-SDL_VERTEX_BUFFERS = (14, 30)
+from .slots import OVERFLOW, SDL_VERTEX_BUFFERS, TABLE_SIZES
 
 
 class _Kind(NamedTuple):

@@ -13,6 +13,7 @@ from ..link.signature import LinkSignature
 TABLE_SIZES: dict[MetalTable, int] = {"buffer": 31, "texture": 128, "sampler": 16}
 OVERFLOW = "metal-table-overflow"
 DEFAULT_VERTEX_BUFFERS = (23, 30)
+SDL_VERTEX_BUFFERS = (14, 30)
 
 
 class _Policy(NamedTuple):

@@ -12,6 +12,7 @@ from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Function, Modes, Signature, Variable
 from luv_build.compiler.ir.vocabulary import ModeFlag
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 from luv_build.compiler.stages import StageName
 
@@ -39,7 +40,7 @@ class BlockName:
     """Nothing else may have a block's name, though it stands for nothing."""
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class EarlierCaseLocal:
     """A local of an earlier `case`, which needs a wider scope if a later one names it."""
 
@@ -81,7 +82,7 @@ class Redeclared(NamedTuple):
     old: Variable | None  # whose place it takes among the module's variables
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class CheckedDeclaration:
     """What a top-level declaration adds to a shader; or what several do, which are then its `parts`."""
 

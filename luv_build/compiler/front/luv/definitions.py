@@ -1,11 +1,11 @@
 """Top-level forms, taken in order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from luv_build.compiler.diagnostics import suggestion
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 
 from .declarations.declared import KnownNames
 from .declarations.maps import ProjectiveMap, read_map
@@ -34,7 +34,7 @@ from .syntax.forms import (
 )
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class ShaderFunction:
     name: str
     form: List

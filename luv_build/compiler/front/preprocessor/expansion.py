@@ -1,12 +1,12 @@
 """Expands macros. Tokens and their spans travel in two lists, so that runs of them move as slices."""
 
-from dataclasses import dataclass
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from luv_build.compiler import limits
 from luv_build.compiler.diagnostics import CompileError
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 
 from .lexicon import NAME_START, Lexicon, escaped
@@ -20,7 +20,7 @@ _OF_CALLS: Final = frozenset("(,)")
 _Text = tuple[list[str], list[Span]]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Expansion:
     """It holds wherever the macros that it met are the same, and none of its other names is a macro."""
 

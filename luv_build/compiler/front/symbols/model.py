@@ -7,6 +7,7 @@ from itertools import product
 from typing import Literal, NamedTuple, Protocol
 
 from luv_build.compiler.api import Reader, Request
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.stages import StageName
 
 Kind = Literal[
@@ -35,7 +36,7 @@ class ResourceName(NamedTuple):
     is_requested: bool = True  # False: it is of another shader than the request's, so reflection lacks it
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Meaning:
     """What a name stands for. Two are the same thing if their first `declarations` are."""
 

@@ -4,7 +4,6 @@ The path ends here, as an offset in bytes. Plain data has the scalar layout. A d
 size, which only the device knows, so the offsets from the first one on are computed.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from luv_build.compiler.diagnostics import suggestion
@@ -13,6 +12,7 @@ from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.spirv_level import Instruction
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 from luv_build.compiler.spv.grammar import Op
 
@@ -34,7 +34,7 @@ class HeapMember(NamedTuple):
     descriptor_size: int = 0  # 0 leaves it to the device
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Heap:
     """What the instance name of a `resourceheap` or `samplerheap` block stands for."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import typing
-from dataclasses import dataclass
 
 from luv_build.compiler.front.c_operators import BINARY as BINARY
 from luv_build.compiler.front.c_operators import Assignment as Assignment
@@ -14,6 +13,7 @@ from luv_build.compiler.front.c_operators import Increment as Increment
 from luv_build.compiler.front.c_operators import Infix as Infix
 from luv_build.compiler.front.c_operators import Node as Node
 from luv_build.compiler.ir.vocabulary import UnaryOperator
+from luv_build.compiler.slotted import slotted
 
 # The IR does without a unary `+`. The table goes from a token to its operator.
 Prefix = UnaryOperator | typing.Literal["+"]
@@ -23,17 +23,17 @@ UNARY: dict[str, UnaryOperator] = {op: op for op in typing.get_args(UnaryOperato
 # Expressions.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Literal(Node):
     text: str  # a number, `true`, `false` or a string
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Name(Node):
     text: str
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Dot(Node):
     """A member or a swizzle."""
 
@@ -41,19 +41,19 @@ class Dot(Node):
     name: str
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Length(Node):
     base: Node
     is_wide: bool = False  # `length64()`
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Subscript(Node):
     base: Node
     index: Node | None  # None only in the type of an array constructor
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class CallExpression(Node):
     """Of a function or a constructor."""
 
@@ -62,7 +62,7 @@ class CallExpression(Node):
     args: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class FloatTable(Node):
     """A vector or matrix with a literal for each float. A neural network's weights are thousands of these."""
 
@@ -70,13 +70,13 @@ class FloatTable(Node):
     numbers: tuple[float, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class UnaryExpression(Node):
     op: Prefix
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class InitializerList(Node):
     parts: list[Node]
 
@@ -84,7 +84,7 @@ class InitializerList(Node):
 # Declarations.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Qualifier(Node):
     """A keyword, or one item of a `layout(…)`."""
 
@@ -93,14 +93,14 @@ class Qualifier(Node):
     value: Node | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TypeName(Node):
     name: str
     dimensions: list[Node | None]
     members: list[VariableDeclaration] | None = None  # where it defines a struct
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class SpirvForm(Node):
     """Such as `spirv_type(capabilities = [9], id = 22, 16)`. Of a qualifier, it is the `value`."""
 
@@ -109,7 +109,7 @@ class SpirvForm(Node):
     arguments: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class GenericType(TypeName):
     """`coopmat<…>` and `vector<…>`, which have `arguments`, or `spirv_type(…)`."""
 
@@ -117,27 +117,27 @@ class GenericType(TypeName):
     form: SpirvForm | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class GenericConstructor(Node):
     type: GenericType
     args: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Declarator(Node):
     name: str
     dimensions: list[Node | None]
     initializer: Node | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class VariableDeclaration(Node):
     qualifiers: list[Qualifier]
     type: TypeName
     declarators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class InterfaceBlock(Node):
     qualifiers: list[Qualifier]
     name: str
@@ -145,7 +145,7 @@ class InterfaceBlock(Node):
     instance: Declarator | None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Requalification(Node):
     """`invariant gl_Position;`, or with no names, `layout(local_size_x = 8) in;`."""
 
@@ -153,13 +153,13 @@ class Requalification(Node):
     names: list[Name]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class DefaultPrecision(Node):
     precision: str
     type: TypeName
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class FunctionDeclaration(Node):
     qualifiers: list[Qualifier]
     result: TypeName
@@ -172,19 +172,19 @@ class FunctionDeclaration(Node):
 # Statements. An expression or a declaration stands for itself.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Compound(Node):
     statements: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class IfStatement(Node):
     arms: list[tuple[Node, Node]]
     otherwise: Node | None
     attributes: list[str]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class LoopStatement(Node):
     init: Node | None
     test: Node | None  # an expression, or a declaration with an initializer
@@ -194,25 +194,25 @@ class LoopStatement(Node):
     attributes: list[str]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class SwitchStatement(Node):
     selector: Node
     body: Compound
     attributes: list[str]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Label(Node):
     value: Node | None  # None for `default`
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Jump(Node):
     word: str
     value: Node | None = None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class UnreadableStatement(Node):
     """A statement with a syntax error, which has been reported. It may have declared these names."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Final, NamedTuple
 
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.vocabulary import Storage
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 
 from ..model import types as h
@@ -28,7 +29,7 @@ class Group(NamedTuple):
     per_primitive: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Port:
     name: str
     type: h.Type

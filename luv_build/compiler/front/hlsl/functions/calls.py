@@ -1,7 +1,6 @@
 """Calls one of the author's functions: passes the arguments, and takes back what comes out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Final
 
 from luv_build.compiler.front.builder import nothing
@@ -9,6 +8,7 @@ from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import LOCAL_STORAGE
 from luv_build.compiler.ir.vocabulary import Direction
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 
 from ..model import folding
@@ -26,7 +26,7 @@ _REACHED_IN_PLACE: Final = frozenset(
 )
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class _Argument:
     """Or the object of a method. Its type and direction are the parameter's."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import islice
 from typing import Any, Final
 
@@ -13,6 +13,7 @@ from luv_build.compiler.front.builder import Builder
 from luv_build.compiler.front.memo import fold_in
 from luv_build.compiler.ir import module as m
 from luv_build.compiler.ir import nodes as n
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error, site
 
 from ..options import HlslOptions
@@ -31,7 +32,7 @@ INSTANCES: Final = 10_000  # that one declaration or body may need
 USING: Final = "$using"  # in any scope, the namespaces that `using namespace` has brought in
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Outcome:
     """What a top-level declaration, or a function's body, adds to a shader."""
 

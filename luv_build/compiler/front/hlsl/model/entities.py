@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 from luv_build.compiler.diagnostics import CompileError
 from luv_build.compiler.front.memo import Memo
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.vocabulary import Direction
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, diagnostic
 
 from ..syntax import tree as s
@@ -43,7 +44,7 @@ class Unusable(NamedTuple):
         return Refusal(*self.refusal) if self.refusal else CompileError()
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Typedef:
     """An alias that carries modifiers, such as `row_major`. Any other stands for its type directly."""
 
@@ -51,7 +52,7 @@ class Typedef:
     modifiers: Mapping[str, Span]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Parameter:
     name: str
     type: h.Type
@@ -61,7 +62,7 @@ class Parameter:
     default: s.Node | None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Function:
     """One declaration of a function or method, or one instance of a template's."""
 
@@ -93,7 +94,7 @@ class Function:
         return f"{self.name}({', '.join([parameter.type.name for parameter in self.parameters])})"
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Template:
     """Of a function, a struct, an alias or a variable; or a specialization of one that is no function."""
 
@@ -105,6 +106,6 @@ class Template:
     patterns: Sequence[s.Node] = ()  # of a specialization: the arguments that it is for
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Overloads:
     functions: tuple[Function | Template, ...]

@@ -9,10 +9,11 @@ since the output would be unreadable. But where a body is refused for want of a 
 - and if that is not enough, each caller gets an instance for its constant arguments (`functions.calls`).
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Final
 
 from luv_build.compiler.ir import nodes as n
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span
 
 from ..syntax.tree import LoopStatement
@@ -28,7 +29,7 @@ class Reassigned(Exception):
     """A folded local turns out to be assigned, so the body starts again. Its argument is the `readonly`."""
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Folding:
     """It lasts over all the attempts at one body."""
 

@@ -1,16 +1,16 @@
 """The modifiers, attributes and annotations of a declaration."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Final
 
 from luv_build.compiler.ir import nodes as n
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 
 from ..syntax.tree import BY_PRAGMA, PackOffset, Register, Semantic
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Attribute:
     """With its arguments checked. `lookup.attributes` lists those that exist."""
 
@@ -34,7 +34,7 @@ class Attribute:
         return arg
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Markings:
     modifiers: Mapping[str, Span]  # such as `static`, `nointerpolation` and `globallycoherent`
     attributes: Mapping[str, Attribute]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
 
 from luv_build.compiler.diagnostics import CompileError
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error
 
 from . import types as h
@@ -19,7 +19,7 @@ from .values import Value
 TemplateArguments = tuple[h.Type | int, ...]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Call:
     """A call of an intrinsic or of an object's method. Its arguments have been evaluated, in order."""
 
@@ -34,7 +34,7 @@ class Call:
         return error(self.span, f"there is no {self.name}({shown})", "no-matching-function")
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Intrinsic:
     """A function that HLSL provides. `check` picks its overload, and converts the arguments."""
 
@@ -42,7 +42,7 @@ class Intrinsic:
     places: Container[int] = ()  # the positions of the arguments that it may write to
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TypeTemplate:
     """Such as `Texture2D`. Written without brackets, it is given no arguments.
 
@@ -151,7 +151,7 @@ class Accessor(Value):
         return self if operands == self.parts else self.rebuilt(operands)
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Declared:
     """A global that the engine supplies, a `cbuffer`, or a member of one, as `resources` is given it."""
 

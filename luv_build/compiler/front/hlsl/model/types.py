@@ -18,11 +18,11 @@ A resource is no data. Each one within a type takes a *slot*, which exists only 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, Final, Literal
 
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span
 
 from .markings import Markings
@@ -103,7 +103,7 @@ class Array(Type):
         self.depth = element.depth + 1
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Field:
     name: str
     type: Type

@@ -5,7 +5,7 @@ finished module, and puts a copy in the place of each variable that it binds.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from itertools import count
 from typing import Any, Final, NamedTuple
@@ -16,6 +16,7 @@ from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Function, Module, Variable
 from luv_build.compiler.ir.rewrite import rewrite_expressions
+from luv_build.compiler.slotted import slotted
 
 from ..options import HlslOptions
 from . import blocks
@@ -24,7 +25,7 @@ from .kinds import HEAP
 _GLOBALS: Final = "Globals"  # DXC's `$Globals`, as an identifier
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Claim:
     """What one declaration asks for."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from luv_build.compiler.front.c_operators import BINARY as BINARY
@@ -12,12 +11,13 @@ from luv_build.compiler.front.c_operators import Comma as Comma
 from luv_build.compiler.front.c_operators import Conditional as Conditional
 from luv_build.compiler.front.c_operators import Increment as Increment
 from luv_build.compiler.front.c_operators import Node as Node
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span
 
 # Names and types.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Name(Node):
     """`text`, `text<arguments>` or `qualifier::text`. The qualifier of `::text` has an empty text."""
 
@@ -30,7 +30,7 @@ class Name(Node):
 BY_PRAGMA: Final = "pragma "
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TypeName(Node):
     base: Node  # a `Name`, `StructDefinition` or `EnumDefinition`
     modifiers: dict[str, Span]  # all the words around it, such as `static`, `inout` and `row_major`
@@ -40,17 +40,17 @@ class TypeName(Node):
 # Expressions.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Literal(Node):
     text: str  # a number, a character, `true` or `false`
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class StringLiteral(Node):
     text: str  # without its quotes and escapes
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Dot(Node):
     """A member, a swizzle, or the method of a call."""
 
@@ -58,13 +58,13 @@ class Dot(Node):
     name: Name
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Subscript(Node):
     base: Node
     index: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class CallExpression(Node):
     """Of a function, a method, a constructor or an `operator()`."""
 
@@ -72,24 +72,24 @@ class CallExpression(Node):
     args: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Cast(Node):
     type: TypeName
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class SizeOf(Node):
     operand: Node  # a type or an expression
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class UnaryExpression(Node):
     op: str
     operand: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class InitializerList(Node):
     parts: list[Node]
 
@@ -97,7 +97,7 @@ class InitializerList(Node):
 # What is written around a declaration.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Attribute(Node):
     """`[name(args)]` or `[[name(args)]]`."""
 
@@ -125,7 +125,7 @@ class PackOffset(NamedTuple):
     span: Span
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Annotations:
     """What follows a name, each after a colon."""
 
@@ -140,7 +140,7 @@ NO_ANNOTATIONS: Final = Annotations()
 # Declarations.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Declarator(Node):
     name: str  # empty for a parameter that has none
     dimensions: list[Node | None]
@@ -150,7 +150,7 @@ class Declarator(Node):
     path: Name | None = None  # the name as written, if that has a qualifier or template arguments
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class VariableDeclaration(Node):
     """Of variables, fields or one parameter. It has no declarators where it only defines a type."""
 
@@ -159,7 +159,7 @@ class VariableDeclaration(Node):
     declarators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class FunctionDeclaration(Node):
     attributes: list[Attribute]
     result: TypeName
@@ -170,14 +170,14 @@ class FunctionDeclaration(Node):
     callees: tuple[str, ...]  # the plain names that its body calls
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class StructDefinition(Node):
     name: Name  # with an empty text if it has none, and with arguments if it specializes a template
     base: Name | None
     members: list[Node] | None  # None: it is only declared
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class EnumDefinition(Node):
     name: str
     scoped: bool  # `enum class`
@@ -185,7 +185,7 @@ class EnumDefinition(Node):
     enumerators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class BufferDeclaration(Node):
     attributes: list[Attribute]
     word: str  # `cbuffer` or `tbuffer`
@@ -194,13 +194,13 @@ class BufferDeclaration(Node):
     members: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Namespace(Node):
     name: str
     members: list[Node]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Typedef(Node):
     """Also `using name = type`."""
 
@@ -208,26 +208,26 @@ class Typedef(Node):
     declarators: list[Declarator]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Using(Node):
     name: Name
     whole_namespace: bool
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TemplateParameter(Node):
     name: str
     type: TypeName | None  # None: it stands for a type
     default: Node | None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class TemplateDeclaration(Node):
     parameters: list[TemplateParameter]
     declaration: Node
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class StaticAssert(Node):
     condition: Node
     message: str
@@ -236,13 +236,13 @@ class StaticAssert(Node):
 # Statements. An expression may stand for one.
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Compound(Node):
     statements: list[Node]
     tokens: list[str]  # which show what a function calls before it has been checked
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class IfStatement(Node):
     """A whole `else if` chain. A condition, here and below, may be a `VariableDeclaration`."""
 
@@ -251,7 +251,7 @@ class IfStatement(Node):
     attributes: list[Attribute]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class LoopStatement(Node):
     init: Node | None
     test: Node | None
@@ -261,25 +261,25 @@ class LoopStatement(Node):
     attributes: list[Attribute]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class SwitchStatement(Node):
     selector: Node
     body: Compound
     attributes: list[Attribute]
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Label(Node):
     value: Node | None  # None: `default`
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Jump(Node):
     word: str
     value: Node | None
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Unreadable(Node):
     """Stands for text with a syntax error. It may have declared any of `names`."""
 

@@ -1,10 +1,10 @@
 """What every declaration has, and what it is read against."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from luv_build.compiler.diagnostics import suggestion
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 
 from ..expansion.constants import Constants
 from ..output_names import snake
@@ -16,7 +16,7 @@ from ..syntax.forms import Form, List, identifier, malformed, properties, shown,
 from ..type_names import TYPES
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class DeclaredName:
     name: str
     form: Form

@@ -1,7 +1,6 @@
 """A shader's options: everything about it but its body."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from luv_build.compiler import limits
@@ -12,6 +11,7 @@ from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Function, Modes, Module, Signature, Variable, signature
 from luv_build.compiler.ir.nodes import Body
 from luv_build.compiler.ir.vocabulary import OutputPrimitive
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.stages import StageName, stage_named
 
 from .. import LANGUAGE
@@ -67,7 +67,7 @@ class MeshOutput(NamedTuple):
     point_sizes: Variable | None  # luv cannot name a point's size, and one that is not written is undefined
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class SharedArray(DeclaredName):
     variable: Variable
 

@@ -1,12 +1,12 @@
 """A stage's inputs and outputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from luv_build.compiler.diagnostics import suggestion
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Variable
+from luv_build.compiler.slotted import slotted
 
 from ..mistakes import Mistakes
 from ..output_names import snake
@@ -47,7 +47,7 @@ BUILT_INS = {
 _KEYS = ("location", "built-in", "interpolation", "per-primitive", *MEANING_KEYS)
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Port(DeclaredName):
     built_in: str | None
     variable: Variable

@@ -1,10 +1,10 @@
 """Structs and task payloads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from luv_build.compiler import limits
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 
 from ..budget import STRUCT_DEPTH, STRUCT_SCALARS
 from ..output_names import camel
@@ -15,7 +15,7 @@ from ..type_names import TYPES, a_type
 from .declared import DeclaredName, KnownNames, repeated, split
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class RecordType:
     name: str
     form: List

@@ -1,12 +1,12 @@
 """Uniform blocks, storage buffers, textures and samplers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from luv_build.compiler.ir import layout
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.vocabulary import Access
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.stages import StageName
 
 from ..output_names import camel, snake
@@ -22,7 +22,7 @@ _KEYS = ("set", "binding", "members", "element", "access", "format", *_SAMPLE_KE
 _FORMATS = {"rgba32f": t.FLOAT, "rgba16f": t.FLOAT, "rgba8": t.FLOAT, "r32f": t.FLOAT, "r32ui": t.UINT}
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Resource(DeclaredName):
     """A texture's meaning is that of its texels."""
 

@@ -3,12 +3,12 @@
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from luv_build.compiler import limits
 from luv_build.compiler.diagnostics import CompileError
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import NOWHERE, Source
 
 from ..budget import Budget
@@ -26,7 +26,7 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class NamedConstant:
     name: Symbol
     value: Form  # a number, a list or `t`

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from luv_build.compiler.diagnostics import CompileError
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Source, Span
 
 from ..budget import TEMPLATE_DEPTH, Budget
@@ -13,7 +14,7 @@ from .constants import ARITHMETIC, Constants
 _SHAPE = "(define-shader-abstraction NAME (PARAMETER... [&rest NAME]) [DOC] TEMPLATE)"
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Template:
     name: str
     form: List

@@ -1,10 +1,10 @@
 """A checked expression, and the other things that a name can stand for."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span
 
 from ..declarations.maps import ProjectiveMap
@@ -14,7 +14,7 @@ from ..quantities.meanings import UNANNOTATED, Meaning
 VARIES = 1  # in `CheckedValue.sources`
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class CheckedValue:
     expr: n.Expr
     meaning: Meaning = UNANNOTATED

@@ -1,10 +1,10 @@
 """What the reader makes of text, and the shapes that many forms share."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 from luv_build.compiler.diagnostics import CompileError, Diagnostic, Note, suggestion
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, error, site
 
 Real = int | Fraction | float
@@ -12,7 +12,7 @@ Real = int | Fraction | float
 _NOTES = 20  # calls and templates that one error lists
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Form:
     span: Span
 
@@ -20,23 +20,23 @@ class Form:
         return error(self.span, message, reason, notes)
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Symbol(Form):
     name: str  # in lower case, without a package or a colon
     is_keyword: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Numeral(Form):
     value: Real
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Text(Form):
     value: str
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class List(Form):
     """Also `nil`. A prefix heads a list of two: `,x` is a list of the symbol `,` and `x`."""
 

@@ -1,8 +1,9 @@
 """A function's instructions, by basic block."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Final
 
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.spv.grammar import Op
 
 from ..parsed import ParsedModule, Words
@@ -22,7 +23,7 @@ _TERMINATORS: Final = frozenset(
 )
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class BasicBlock:
     label: int
     phis: list[Words] = field(default_factory=list)

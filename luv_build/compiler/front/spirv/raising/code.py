@@ -1,7 +1,6 @@
 """The statements of a function so far, and what each of its ids stands for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Final
 
 from luv_build.compiler.analysis.verifier.expression_types import need
@@ -9,6 +8,7 @@ from luv_build.compiler.ir import build
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Signature, Variable
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.spv.grammar import Decoration, Op, Storage
 
 from ..declarations import Declarations
@@ -21,14 +21,14 @@ _MADE_UP_NAMES: Final = ("param", "indexable", "ResType", "tempReturn", "tempArg
 _MADE_UP_PREFIXES: Final = ("param.var.", "temp.var.")
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Place:
     """What a pointer points to. Its indices are values, so it names one place wherever it is used."""
 
     expr: n.Expr
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class BuiltIns:
     """A pointer to a block of built-ins, or to an array of such blocks. In the IR each stands alone."""
 

@@ -4,7 +4,7 @@ So `structure` first builds bodies in which a `Leave` names the end of any const
 those go where control would go anyway, and are dropped. `without_leaves` spells out the rest.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Final
 
 from luv_build.compiler.ir import build
@@ -13,13 +13,14 @@ from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.rewrite import with_children
 from luv_build.compiler.ir.walk import NESTING, bodies, children, statements_in
+from luv_build.compiler.slotted import slotted
 
 from .refusals import Unstructured
 
 _MOST_NESTED: Final = 12  # early exits from one region that become `else`, each a level deeper
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Exit:
     """The end of a construct, or of a loop's body."""
 
@@ -28,12 +29,12 @@ class Exit:
     reached: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Leave(n.Stmt):
     exit: Exit
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Breakable(n.Stmt):
     """A loop or switch whose bodies may hold `Leave`s."""
 
@@ -103,7 +104,7 @@ def _jumps(body: n.Body) -> bool:
     return isinstance(last, Leave | n.Return)
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class _Around:
     """The innermost loop or switch."""
 

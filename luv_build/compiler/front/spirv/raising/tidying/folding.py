@@ -4,13 +4,14 @@ A value only moves forward within its own body, and only past statements that ch
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Final
 
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir.module import LOCAL_STORAGE, Variable
 from luv_build.compiler.ir.rewrite import with_children
 from luv_build.compiler.ir.walk import NESTING, children, operands, statements_in
+from luv_build.compiler.slotted import slotted
 
 from .mentions import action_of, locals_in, reads_of, stores_of
 from .simplest import choice, rebuilt
@@ -28,7 +29,7 @@ def folded(body: n.Body) -> n.Body:
     return folder.body(folder.without_unused(body), set())
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class _Held:
     """The statement that sets a temporary."""
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from luv_build.compiler.ir import nodes as n
 from luv_build.compiler.ir import types as t
 from luv_build.compiler.ir.module import Variable
 from luv_build.compiler.ir.rewrite import with_children
 from luv_build.compiler.ir.walk import children
+from luv_build.compiler.slotted import slotted
 
 from .liveness import Liveness
 from .mentions import locals_in
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class _Scope:
     body: n.Body
     outer: _Scope | None = None
@@ -24,7 +25,7 @@ class _Scope:
     locals: dict[int, list[_Home]] = field(default_factory=dict)  # to declare before each position
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class _Home:
     """The statements of one scope that hold a local's uses."""
 
