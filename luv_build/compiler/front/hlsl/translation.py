@@ -10,7 +10,6 @@ from luv_build.compiler.stages import StageName
 from ..parsing import parse_groups
 from ..preprocessor.directives import Preprocessor
 from ..preprocessor.lexer import Chunk, Directive
-from ..preprocessor.transcript import print_transcript
 from . import LANGUAGE, linking
 from .dialect import HlslDialect
 from .entry import finding
@@ -41,6 +40,8 @@ def entries(request: Request, read: Reader, trail: Trail) -> Sequence[StageEntry
 
 
 def preprocessed_text(request: Request, read: Reader, trail: Trail) -> str:
+    from ..preprocessor.transcript import print_transcript
+
     dialect = HlslDialect(_stated_stage(request), hlsl_options(request.options))
     preprocessor = Preprocessor(dialect, request, read, trail)
     parts: list[Chunk | Directive] = []

@@ -41,8 +41,11 @@ def _ref(b: Lowering, expr: n.Ref) -> Id:
 
 def _member(b: Lowering, expr: n.Member) -> Id:
     base = expr.base
-    if type(base) is not n.Ref or base.variable.storage not in ("uniform", "push_constant"):
+    if type(base) is not n.Ref:
         return _path(b, expr)
+    if base.variable.storage not in ("uniform", "push_constant"):
+        whole = None if base.variable in b.chains else b.values.get(base.variable)
+        return _path(b, expr) if whole is None else operators.extract(b, whole, expr.type, expr.index)
     # Such members are named over and over and never change, so they are known without their address.
     key = (base.variable, expr.index)
     value = b.known.get(key)

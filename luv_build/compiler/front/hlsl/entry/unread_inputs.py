@@ -102,6 +102,9 @@ class _Reads:
             if expr.variable in self.parts:
                 for rest in wanted:
                     self.parts[expr.variable].add(path + rest)
+        elif type(expr) is n.Binary:
+            self.visit(expr.left)
+            self.visit(expr.right)
         elif type(expr) is n.Call:
             for at, arg in enumerate(expr.args):
                 self.visit(arg, self.of(expr.signature, at) if self.is_handed_on(arg) else _WHOLE)
