@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import builds, growth, keystrokes, large, large_saves, watching
+from . import builds, growth, keystrokes, large, large_saves, long_watch, watching
 from .measure import CHECKOUT, CORES, Options, install_at
 
 ROWS = {
@@ -20,6 +20,7 @@ ROWS = {
     "saves": large_saves.saves,
     "typing": keystrokes.keystrokes,
     "kept": large.kept,
+    "day": long_watch.day,
     "idle": builds.idle,
     "watch": watching.latency,
     "crowd": watching.crowd,
@@ -41,7 +42,7 @@ def main() -> None:
         "--pair", type=Path, nargs=2, default=[], metavar=("GLSL", "HLSL"), help="folders of the same shaders"
     )
     parser.add_argument("--runs", type=int, default=3, help="runs of each short measurement (default: 3)")
-    group = parser.add_argument_group("the rows `large`, `saves`, `typing` and `kept`")
+    group = parser.add_argument_group("the rows `large`, `saves`, `typing`, `kept` and `day`")
     group.add_argument(
         "--large", type=Path, nargs="+", default=[], metavar="DIR", help="collections of large shaders"
     )

@@ -75,10 +75,10 @@ def _built_by_both(programs: Sequence[Program], folder: Path) -> dict[Program, l
     subprocess.run([*NINJA, "-f", "trial.ninja", "-k0"], cwd=folder, capture_output=True)
     built = {source for source in every if (folder / f"peer/{source}.spv.metal").exists()}
     theirs = [program for program in programs if built.issuperset(sources[program])]
-    return {program: sources[program] for program in _built_by_us(theirs, folder)}
+    return {program: sources[program] for program in built_by_us(theirs, folder)}
 
 
-def _built_by_us(programs: Sequence[Program], folder: Path) -> list[Program]:
+def built_by_us(programs: Sequence[Program], folder: Path) -> list[Program]:
     """Leaves a project of those in the folder. A program may fail to link only once the others compile."""
     named = {f"p{number}": program for number, program in enumerate(programs)}
     while named:

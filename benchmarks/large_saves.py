@@ -43,7 +43,7 @@ def saves(options: Options) -> Iterator[Row]:
         edited: set[Path] = set()
         for attempt, original in enumerate(large_programs(collection)[:_TRIES]):
             folder = options.folder / f"{number}-{attempt}"
-            program = _copy(original, collection, folder)
+            program = copy_program(original, collection, folder)
             literal = live_literal(program, folder)
             if literal and (name := literal.path.relative_to(folder)) not in edited:
                 rows = list(_time_saves(options, folder, program, literal))
@@ -53,7 +53,7 @@ def saves(options: Options) -> Iterator[Row]:
                 break
 
 
-def _copy(program: Program, collection: Path, folder: Path) -> Program:
+def copy_program(program: Program, collection: Path, folder: Path) -> Program:
     for path in program.files:
         copy = folder / path.relative_to(collection.anchor)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +70,7 @@ def live_literal(program: Program, folder: Path) -> Literal | None:
         text = read(path)
         if len(text) < LARGE // 4:
             break
-        literals = list(_literals_in_functions(path, text))
+        literals = list(literals_in_functions(path, text))
         path.write_text(_marked(text, literals), "utf-8")
         sources = write_stages(program, folder, "marked").values() if literals else ()
         compiles = [[*GLSLC, source, "-o", "-"] for source in sources]
@@ -90,7 +90,7 @@ def _marked(text: str, literals: list[Literal]) -> str:
     return "".join(pieces) + text[end:]
 
 
-def _literals_in_functions(path: Path, text: str) -> Iterator[Literal]:
+def literals_in_functions(path: Path, text: str) -> Iterator[Literal]:
     depth, in_function = 0, False
     for token in _TOKEN.finditer(text):
         if token[0] == "{":

@@ -12,7 +12,7 @@ import sys
 import time
 from typing import Any, Final
 
-_BLOCK_BYTES: Final = 80  # the mean size of what Python allocates for a compile, with room to spare
+_BLOCK_BYTES: Final = 96  # the mean size of what Python allocates for a compile, with room to spare
 _ALLOWANCE: Final = 240 << 20
 
 

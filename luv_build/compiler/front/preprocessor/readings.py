@@ -36,14 +36,14 @@ class Reading:
         self.text = RunGroup((), recurs=False)
         self.cost = 0  # in expanded tokens
         self._met = macros.copy()  # until `finish` leaves only those that were consulted
-        self._absent: set[str] = set()
+        self._absent: tuple[str, ...] = ()
         self._defined: dict[str, Macro] = {}
         self._undefined: list[str] = []
 
     def finish(self, macros: dict[str, Macro]) -> None:
         """Takes the macros as the paragraph has left them."""
         self._met = {name: self._met[name] for name in self._met.keys() & self.consulted}
-        self._absent = self.consulted - self._met.keys()
+        self._absent = tuple(self.consulted.difference(self._met))
         self._defined = {name: macros[name] for name in self.defined_at if name in macros}
         self._undefined = [name for name in self._met if name not in macros]
 
