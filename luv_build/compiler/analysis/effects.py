@@ -26,6 +26,20 @@ def written_by(calls: Iterable[n.Call | n.Intrinsic]) -> set[Variable]:
     return {root.variable for root in map(n.root_of, places) if isinstance(root, n.Ref)}
 
 
+def assigned_in(body: n.Body) -> set[Variable]:
+    """The variables that statements may change themselves or through arguments. Only a whole value can."""
+    places: list[n.Expr] = []
+    calls: list[n.Call | n.Intrinsic] = []
+    for statement in statements_in(body):
+        if type(statement) is n.Assign:
+            places.append(statement.target)
+        if isinstance(statement, (n.Declare, n.Assign, n.Evaluate, n.Return)):
+            value = statement.value
+            if isinstance(value, (n.Call, n.Intrinsic)):
+                calls.append(value)
+    return written_by(calls) | {root.variable for root in map(n.root_of, places) if isinstance(root, n.Ref)}
+
+
 def is_untouched(expr: n.Expr, written: set[Variable]) -> bool:
     """Whether it has one value before and after code that may write any memory, and those locals."""
     if isinstance(expr, n.Ref):

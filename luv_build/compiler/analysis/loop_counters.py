@@ -10,7 +10,7 @@ from ..ir.vocabulary import BinaryOperator
 from ..ir.walk import statements_in
 from . import ranges
 from .discards import may_stop
-from .effects import is_untouched
+from .effects import assigned_in, is_untouched
 from .module_view import ModuleView
 from .ranges import LIMITS, Known, Range
 from .usage import Usage
@@ -36,9 +36,10 @@ def counter_range(loop: n.Loop, known: Known, module: ModuleView) -> dict[Variab
     test = _test(loop.test, counter, known)
     if test is None:
         return {}
-    elsewhere = Usage()
-    elsewhere.statements([replace(loop, init=(), step=loop.step[:-1])])
-    if counter in elsewhere.written:
+    head = Usage()  # into which a printer may have moved calls
+    head.statements([replace(loop, init=(), step=loop.step[:-1], body=())])
+    written = assigned_in(loop.body).union(head.written)
+    if counter in written:
         return {}
 
     least, greatest = low, high = LIMITS[counter.type]
@@ -47,7 +48,7 @@ def counter_range(loop: n.Loop, known: Known, module: ModuleView) -> dict[Variab
     bound, start = ranges.of(test.bound, known), _start(loop, counter, known)
     strict = test.op in ("<", ">")
     # Nothing passes a bound at the type's very end, so a loop with no other way out has no such bound.
-    ends = not strict and _ends_only_by_test(loop, test.bound, {*elsewhere.written, counter}, module)
+    ends = not strict and _ends_only_by_test(loop, test.bound, written | {counter}, module)
     if test.op in ("<", "<="):
         high = min(bound[1] - strict, greatest - ends)
         if moves[0] >= 0 and high + moves[1] <= greatest:

@@ -21,7 +21,7 @@ from .paragraphs import Paragraph, Part
 from .readings import Reading, RunGroup
 from .segments import CONDITIONALS, Chunk, Directive, made_directive
 
-_KEPT_READINGS = 16  # of one paragraph
+_KEPT_READINGS = 32  # of one paragraph
 
 
 @dataclass(slots=True)
