@@ -1,6 +1,6 @@
 """Reflection as JSON, without encoding the members of a large block each time.
 
-A block of hundreds of members is most of its stage's reflection, and is the same in many stages, targets and
+A block's members are often most of its stage's reflection, and are the same in many stages, targets and
 saves. Nobody changes a list of members, so the latest few are remembered along with their text.
 """
 

@@ -1,6 +1,7 @@
 """What a process keeps between compiles is bounded."""
 
 import gc
+import subprocess
 import sys
 
 import pytest
@@ -31,3 +32,13 @@ def test_growth_stops_at_the_allowance(monkeypatch):
     monkeypatch.setattr(KEPT, "interval", 0.0)
     monkeypatch.setattr(KEPT, "allowance", 1 << 20)
     assert growth_in_blocks("{}.vert".format) < unbounded / 3
+
+
+def test_the_tables_are_emptied_before_python_searches_them_for_cycles_at_its_exit():
+    program = """import atexit
+atexit.register(lambda: print(table))
+from luv_build.compiler.kept import KEPT
+table = KEPT.table()
+table[1] = 2
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).stdout.strip() == b"{}"

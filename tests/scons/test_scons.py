@@ -310,14 +310,14 @@ def test_ctrl_c_ends_a_build_that_is_under_way(project, jobs):
 
 
 @pytest.mark.slow
-def test_an_idle_build_loads_neither_the_default_tools_nor_the_installer(project):
+def test_no_build_loads_the_default_tools_and_an_idle_one_no_installer(project):
     project.write_small_game()
     project.sconstruct("""\
         import atexit, sys
         env.ShaderBundles("build", "shaders.yaml")
         atexit.register(lambda: print(*sys.modules))
         """)
-    project.scons("shaders")
+    assert "SCons.Tool.default" not in project.scons("shaders").out.split()
     loaded = project.scons("shaders").out.split()
     assert "luv_build.pipeline.build" in loaded
     assert not {"SCons.Tool.default", "luv_build.pipeline.install"}.intersection(loaded)

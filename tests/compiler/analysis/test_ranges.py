@@ -6,7 +6,7 @@ from luv_build.compiler.analysis.module_view import PlainView
 from tests.compiler.analysis.sources import NoView, stage
 
 LEAST, GREATEST = -(1 << 31), (1 << 31) - 1
-ABOVE = "layout(binding = 0) uniform Settings { int k; };"
+ABOVE = "layout(binding = 0) uniform Settings { int k; }; void reset(out int n) { n = k; }"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,11 @@ def test_the_range_of_an_expression(value, expected):
         ("for (int i = 0; i < k; i += 2) {}", [(LEAST, GREATEST - 1)]),  # it may wrap
         ("for (int i = 0; i <= k; i++) { if (i > 5) break; }", [(LEAST, GREATEST)]),
         ("for (int i = 0; i < 10; i++) { i += k; }", []),
+        ("for (int i = 0; i < 10; i++) { if (k > 0) { while (k > 1) i = 0; } }", []),
+        ("for (int i = 0; i < 10; i++) { gl_FragDepth = 1.0 + frexp(float(k), i); }", []),
+        ("for (int i = 0; i < 10; i++) { switch (k) { case 1: reset(i); } }", []),
+        ("for (int i = 0; i < 10; reset(i), i++) {}", []),
+        ("for (int i = 0; i < 10; i++) { int j = i; reset(j); }", [(0, 9)]),
         ("for (int i = 0; i != 10; i++) {}", []),
     ],
 )
