@@ -4,7 +4,7 @@ Each has one outcome for all finite numbers. Fast math assumes that there are no
 """
 
 import operator
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from math import inf, isfinite, nan
 from typing import NamedTuple
@@ -28,15 +28,6 @@ _TESTS = {
 }
 _LARGEST: dict[t.Type, float] = {t.HALF: 65504.0, t.FLOAT: 3.4028234663852886e38}
 _DETAILS = ("op", "lanes", "builtin", "signature", "variable", "component", "projective")
-
-
-def never_changes(path: n.Expr, locals_: Container[Variable], written: Container[Variable]) -> bool:
-    """Whether it is a path that `Copies` may hold, in a function that has those locals and writes those."""
-    while isinstance(path, (n.Member, n.Swizzle)):
-        path = path.base
-    if not isinstance(path, n.Ref):
-        return False
-    return path.variable.immutable or (path.variable in locals_ and path.variable not in written)
 
 
 def _original(expr: n.Expr, copies: Copies) -> n.Expr:

@@ -11,7 +11,7 @@
     stage_globals   the order and the names of a stage's globals
     varyings    a stage's inputs and outputs, taken apart into scalars and vectors
     printers    a language's table of what prints each kind of node
-    writer      one function being printed: its scopes, locals and temporaries
+    writer      one function being printed: its scopes, locals and temporaries, and which locals are copies
     statements  blocks, `if` and `switch`, as C-like languages write them
     coordinates a texture function's coordinate, taken apart
     loops       `for`, `while` and `do`, likewise

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
@@ -44,6 +44,8 @@ class FunctionWriter(Recorder[TargetT]):
         self.names = names  # those in sight
         self.declared: list[str] = []  # of them, our own
         self.locals: dict[Variable, str] = {}
+        self.written: Container[Variable] = ()  # what the function stores to, which a subclass fills in
+        self.copies: dict[Variable, n.Expr] = {}  # see `analysis.nan_tests.Copies`
         self.mentioned: set[str] = set()  # the names from outside that the text says
         self.ranges: dict[Variable, Range] = {}  # of the integer locals that have one here
         self.lazy = 0  # how deep within operands that may not be evaluated, or not just once
@@ -127,6 +129,17 @@ class FunctionWriter(Recorder[TargetT]):
     def shared(self, expr: n.Expr, hint: str) -> n.Expr:
         """An expression for the same value that is fit to be written several times."""
         return expr if self.lazy or is_simple(expr) else self.named(expr, hint)
+
+    def note_copy(self, variable: Variable, value: n.Expr) -> None:
+        """For a local that keeps its first value. It joins `copies` if that is an unchanging path."""
+        root = value
+        while isinstance(root, (n.Member, n.Swizzle)):
+            root = root.base
+        if not isinstance(root, n.Ref):
+            return
+        source = root.variable
+        if source.immutable or (source in self.locals and source not in self.written):
+            self.copies[variable] = self.copies.get(source, value) if root is value else value
 
     @contextmanager
     def knowing(self, ranges: dict[Variable, Range]) -> Iterator[None]:

@@ -145,6 +145,24 @@ def test_a_resource_that_webgpu_lacks_does_no_harm_while_unused():
         ("gl_Position.x = min(gl_VertexIndex, 1.0 / 0.0);", ["webgpu-not-finite"]),
         ("float x = 0.0 / gl_VertexIndex; if (x != x) gl_Position.x = 1;", ["webgpu-not-finite"]),
         ("vec2 v = vec2(0) / gl_VertexIndex; gl_Position.xy = vec2(equal(v, v));", ["webgpu-not-finite"]),
+        (
+            "float x = 0.0 / gl_VertexIndex, y = x, z = y; if (x != z) gl_Position.x = 1;",
+            ["webgpu-not-finite"],
+        ),
+        (
+            "float x = 0.0 / gl_VertexIndex, y = x; gl_Position.x = float(x < 0 || y >= 0);",
+            ["webgpu-not-finite"],
+        ),
+        (
+            "vec2 v = vec2(0) / gl_VertexIndex, u = v; gl_Position.xy = vec2(equal(u, v));",
+            ["webgpu-not-finite"],
+        ),
+        (
+            "vec2 v = vec2(0) / gl_VertexIndex; float y = v.y; gl_Position.x = float(y != v.y);",
+            ["webgpu-not-finite"],
+        ),
+        ("float x = gl_VertexIndex, y = x; x *= 2; if (x != y) gl_Position.x = 1;", []),
+        ("float x = gl_VertexIndex, y = x; y *= 2; if (x != y) gl_Position.x = 1;", []),
         ("if (isnan(0.0 / gl_VertexIndex)) gl_Position.x = 1;", []),
         ("float list[N]; list[gl_VertexIndex] = 1; gl_Position.x = list[0];", ["webgpu-fixed-constant"]),
     ],

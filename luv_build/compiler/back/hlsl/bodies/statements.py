@@ -1,6 +1,6 @@
 """Declarations, stores and the ways out of a function. `text.statements` prints the rest."""
 
-from luv_build.compiler.analysis import nan_tests, ranges
+from luv_build.compiler.analysis import ranges
 from luv_build.compiler.back.text.operators import NAME, NOTHING
 from luv_build.compiler.back.text.statements import C_STATEMENTS
 from luv_build.compiler.ir import nodes as n
@@ -48,8 +48,8 @@ def _declare(w: Writer, statement: n.Declare) -> None:
         initializer = f" = {_initializer(w, value)}".replace("\n", "\n" + "    " * w.depth)
         if variable not in w.written and type_.scalar.is_integer:
             w.ranges[variable] = ranges.of(value, w.ranges)
-        if variable not in w.written and nan_tests.never_changes(value, w.locals, w.written):
-            w.copies[variable] = w.copies.get(value.variable, value) if type(value) is n.Ref else value
+        if variable not in w.written:
+            w.note_copy(variable, value)
         if variable not in w.written and isinstance(value, n.Constant):
             is_table = isinstance(type_, t.Array) and not value.origin and not w.lazy
             modifiers = "static const " if is_table else "const " * variable.immutable + modifiers

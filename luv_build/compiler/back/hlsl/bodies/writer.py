@@ -40,7 +40,6 @@ class Writer(FunctionWriter[HlslTarget]):
         self.result = function.signature.result if function else t.VOID
         self.written = usage_of(function).written if function else {}
         self.handles: dict[Variable, BoundGlobal] = {}  # of parameters
-        self.copies: dict[Variable, n.Expr] = {}  # see `nan_tests.Copies`
         self.unused: n.Expr | None = None  # the call whose result the statement being printed drops
         self.is_entry = False  # printing the author's main function
         self.constant = False  # printing an initializer at program scope

@@ -1,6 +1,6 @@
 """Declarations, stores and the ways out of a function. `text.statements` prints the rest."""
 
-from luv_build.compiler.analysis import nan_tests, ranges
+from luv_build.compiler.analysis import ranges
 from luv_build.compiler.analysis.discards import demotes, discard_must_stop, may_stop
 from luv_build.compiler.back.text import signed_overflow
 from luv_build.compiler.back.text.operators import NAME, NOTHING, lane_letters
@@ -82,8 +82,8 @@ def _declare(w: Writer, statement: n.Declare) -> None:
             w.ranges[variable] = ranges.of(value, w.ranges)
     elif value:
         initializer = f" = {w.code(value)[0]}"
-        if variable not in w.written and nan_tests.never_changes(value, w.locals, w.written):
-            w.copies[variable] = w.copies.get(value.variable, value) if type(value) is n.Ref else value
+        if variable not in w.written:
+            w.note_copy(variable, value)
     name = w.locals[variable] = w.claim(variable.name)
     if variable.note:
         w.comment(variable.note)

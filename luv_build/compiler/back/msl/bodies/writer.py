@@ -48,7 +48,6 @@ class Writer(FunctionWriter[MetalTarget]):
         self._has_barriers = not function or any(
             each.name == "barrier" for each in usage_of(function).builtins
         )
-        self.copies: dict[Variable, n.Expr] = {}  # see `nan_tests.Copies`
         self.exit = exit_
         self.tables = Tables(asker, function, passed)
         self.handles: dict[Variable, tuple[HandleType, str]] = {}  # of parameters, with the sampler's name

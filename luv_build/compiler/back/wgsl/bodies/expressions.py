@@ -115,11 +115,11 @@ def warn_of_nan_test(w: Writer, test: n.Expr) -> None:
 def _binary(w: Writer, expr: n.Binary) -> Code:
     op, left, right, type_ = expr.op, expr.left, expr.right, expr.type
     if op in ("&&", "||"):
-        if nan_tests.in_chain(expr, {}):
+        if nan_tests.in_chain(expr, w.copies):
             warn_of_nan_test(w, expr)
         return infix(op, w.code(left), w.lazily(right))
     if op in build.COMPARISONS:
-        if nan_tests.in_comparison(op, left, right, {}):
+        if nan_tests.in_comparison(op, left, right, w.copies):
             warn_of_nan_test(w, expr)
         return _comparison(w, op, left, right)
     if isinstance(type_, t.Matrix) and op != "*" and (op == "/" or left.type is not right.type):

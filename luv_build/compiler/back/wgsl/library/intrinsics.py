@@ -65,7 +65,7 @@ def _intrinsic(w: Writer, call: n.Intrinsic) -> Code:
     if name in _TOTAL:
         return w.call(name, call.args)
     if name in _COMPARISONS:
-        if nan_tests.in_comparison(_COMPARISONS[name], call.args[0], call.args[1], {}):
+        if nan_tests.in_comparison(_COMPARISONS[name], call.args[0], call.args[1], w.copies):
             warn_of_nan_test(w, call)
         return infix(_COMPARISONS[name], w.code(call.args[0]), w.code(call.args[1]))
     if name.startswith("sparse"):
