@@ -3,6 +3,7 @@
 The protocol, on the main thread:
 
     server            where to start
+    protocol          where we depart from pygls
     synchronization   what the editor says of its files
     requests          what it asks, and the `readiness` that each answer waits for
     connection        what we tell it unasked

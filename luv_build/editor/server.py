@@ -13,8 +13,9 @@ from pygls.lsp.server import LanguageServer
 from ..pipeline.api import Settings
 from .checker import Checker
 from .connection import Connection
+from .protocol import Protocol
 from .requests import answer_requests
-from .synchronization import Synchronization, WithoutOwnText
+from .synchronization import Synchronization
 from .workspace import Workspace
 
 # pygls hands a message between threads several times, and each time waits this long for a compile to yield.
@@ -23,7 +24,7 @@ _SWITCH_SECONDS = 0.001
 
 def serve(settings: Settings) -> bool:
     """Returns when the editor is done, and says whether it asked for a shutdown first."""
-    server = LanguageServer("luv-build", version("luv-build"), protocol_cls=WithoutOwnText)
+    server = LanguageServer("luv-build", version("luv-build"), protocol_cls=Protocol)
     workspace, connection = Workspace(settings), Connection(server)
     checker = Checker(workspace, connection)
     Synchronization(server, workspace, checker.worker)

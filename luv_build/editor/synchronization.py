@@ -7,21 +7,11 @@ from urllib.parse import quote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
-from pygls.protocol.language_server import lsp_method
 from pygls.uris import to_fs_path
 
 from .documents import Document, Text, file_key
 from .worker import Worker
 from .workspace import Workspace
-
-
-class WithoutOwnText(LanguageServerProtocol):
-    """pygls would edit a copy of each document, in which a form feed ends a line. Ours is the only one."""
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
 class Synchronization:

@@ -14,7 +14,7 @@ from tests.support.language_client import LanguageClient, Refused
 
 pytestmark = pytest.mark.slow
 
-CONTENT_MODIFIED, CANCELLED = -32801, -32800
+CONTENT_MODIFIED, CANCELLED, INVALID_REQUEST = -32801, -32800, -32600
 AXES = 12
 
 
@@ -67,6 +67,24 @@ def test_a_plain_editor_with_flags_beside_a_running_build(tmp_path):
             client.notify("exit")
             assert client.process.wait(60) == 0
         assert sorted(root.rglob("*")) == before
+
+
+def test_a_request_after_shutdown_is_invalid(tmp_path):
+    document = {"uri": (tmp_path / "a.frag").as_uri()}
+    with LanguageClient(tmp_path) as client:
+        assert client.request("shutdown") is None
+        asked = [
+            client.ask("textDocument/hover", textDocument=document, position={"line": 0, "character": 0}),
+            client.ask("shutdown"),
+            client.ask("no/suchMethod"),
+        ]
+        client.notify("textDocument/didClose", textDocument=document)
+        client.notify("exit")
+        for number in asked:
+            with pytest.raises(Refused) as refusal:
+                client.answer(number)
+            assert refusal.value.args[0] == INVALID_REQUEST
+        assert client.process.wait(60) == 0
 
 
 def test_only_the_protocol_reaches_standard_output(tmp_path):
