@@ -49,7 +49,7 @@ class D3d12(Api):
     def find_tools(self, need: ToolNeed) -> Tools:
         from .finding import find_dxc
 
-        return find_dxc(required=need == ("required",))
+        return find_dxc(need)
 
     def may_have_tools(self) -> bool:
         name = "dxc.exe" if os.name == "nt" else "dxc"

@@ -11,6 +11,7 @@ from luv_build.compiler.options import AUTO_OR_BOOLEAN, BOOLEAN, Option, choice
 from ..link.linker import ProgramLinker
 from ..options import FLIP_Y, LibraryStage, TargetOptions
 from ..tools import Store, ToolNeed, Tools, unless_refused
+from .finding import FOR_SDL, OPTIONAL, REQUIRED
 
 if TYPE_CHECKING:
     from luv_build.compiler.back.hlsl.target import HlslTarget
@@ -70,12 +71,16 @@ class D3d12Options(TargetOptions):
         return shared.for_variants(self.version)
 
     def tool_need(self) -> ToolNeed | None:
-        return None if self.dxil is False else ("required" if self.dxil else "optional",)
+        if self.dxil is None:
+            return FOR_SDL if self.for_sdl else OPTIONAL
+        return REQUIRED if self.dxil else None
 
     def tools_for_version(self, found: Tools) -> Tools:
         from .dxc import refusal_of_version
 
         fallback = "so `dxil: auto` ships HLSL, and no DXIL"
+        if self.for_sdl:
+            fallback += "; SDL cannot load such a bundle"
         return unless_refused(found, refusal_of_version(found, self.version), None if self.dxil else fallback)
 
     @property

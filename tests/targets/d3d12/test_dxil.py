@@ -100,6 +100,28 @@ def test_without_a_usable_dxc_auto_ships_hlsl_and_true_fails(
     assert (error["path"], [error["reason"]]) == ("shaders.yaml", reasons or ["tool-not-found"])
 
 
+def test_text_for_sdl_is_a_warning_unless_it_was_asked_for(calls, game, monkeypatch):
+    game.write("shaders/plain.comp", "#version 450\nvoid main() {}\n")
+    game.write(
+        "shaders.yaml",
+        "targets:\n  plain: {api: d3d12}\n  win: {api: d3d12, preset: sdl_gpu, version: 6.6}\n"
+        "programs: {a: {compute: shaders/plain.comp}, b: {compute: shaders/plain.comp}}\n",
+    )
+    with monkeypatch.context() as without_dxc:
+        without_dxc.setenv("PATH", "")
+        (found,) = game.build()["diagnostics"]
+        assert (found["reason"], found["severity"], found["line"]) == ("sdl-needs-dxil", "warning", 3)
+        assert "`dxc`" in found["message"] and "`dxil: false`" in found["message"]
+        assert game.build("--option", "dxil=false")["diagnostics"] == []
+        assert len(game.build()["diagnostics"]) == 1
+    assert game.build()["diagnostics"] == []
+
+    monkeypatch.setenv("FAKE_VERSION", "2")
+    monkeypatch.setenv("FAKE_NEWEST", "6_5")
+    said = game.luv("build", "-j1").err
+    assert "[dxc-too-old]" in said and "SDL cannot load" in said
+
+
 def test_false_never_runs_it(calls, game):
     game.build("--option", "dxil=false")
     assert calls() == []

@@ -46,7 +46,7 @@ def test_the_example_client_draws_and_follows_edits(tmp_path, sdl, environment):
     ignore = shutil.ignore_patterns("build", ".sconsign*")
     project = Project(shutil.copytree(tools.ROOT / "example_sdl", tmp_path / "example", ignore=ignore))
     built = run([*SCONS, "-Q", "shaders", "client"], project.root, env={**ENVIRONMENT, "SDL_DIR": str(sdl)})
-    assert built.err == ""
+    assert built.err.count("[sdl-needs-dxil]") == built.err.count("warning:") == (not shutil.which("dxc"))
     pack, at = project / "build/vulkan/shaders.luvpack", partial(pixel, project / "picture.bmp")
 
     with running([project / "build/client", pack, "picture.bmp"], project.root, environment) as client:
