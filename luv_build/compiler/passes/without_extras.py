@@ -24,7 +24,9 @@ def without_extras(module: Module) -> Module:
             errors[part.what] = diagnostic(part.span, message, "vulkan-only")
     if errors:
         raise CompileError(*errors.values())
-    functions = {signature: _calling(function) for signature, function in module.functions.items()}
+    functions = {
+        signature: _calling(function) or function for signature, function in module.functions.items()
+    }
     for builtin, span in module_usage(module).builtins.items():
         if builtin.instruction and builtin.instruction.equivalent:
             equivalent = builtin.instruction.equivalent(span)
@@ -34,8 +36,10 @@ def without_extras(module: Module) -> Module:
 
 
 @remembered
-def _calling(function: Function) -> Function:
-    return rewrite_expressions(function, _as_call)
+def _calling(function: Function) -> Function | None:
+    """None where it stays the same: a function in its own memo would not be freed with its last user."""
+    result = rewrite_expressions(function, _as_call)
+    return None if result is function else result
 
 
 def _as_call(expr: n.Expr) -> n.Expr:
