@@ -10,6 +10,7 @@ Exits with 1 if a module is invalid or lacks a name. Files that we refuse withou
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ from luv_build.compiler.driver import compile_stage
 from luv_build.compiler.front import language_of, stage_from_path
 from tests.support.compiling import disk_reader
 from tests.support.debug_info import DebugInfo, Described
+from tests.support.tools import find
 from tools import corpus
 
 _FAILURES = ("refused", "invalid", "name missing")
@@ -40,7 +42,7 @@ def judge(path: Path, options: argparse.Namespace) -> Iterator[Finding]:
         yield "files left out", ""
     elif described is None:
         yield "refused", "only with debug information"
-    elif complaint := _invalidity(described.code, plain.code, options.validator or ["spirv-val"]):
+    elif complaint := _invalidity(described.code, plain.code, options.validator or [_oracle("spirv-val")]):
         yield "invalid", complaint
     else:
         yield "files valid", ""
@@ -50,9 +52,22 @@ def judge(path: Path, options: argparse.Namespace) -> Iterator[Finding]:
             yield from _compare(DebugInfo(described.code).variables(), DebugInfo(theirs).variables())
 
 
+def _oracle(name: str) -> str:
+    """The one that the tests would use."""
+    return find(name) or name
+
+
+def _run(command: list[str], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    if not shutil.which(command[0]):
+        sys.exit(
+            f"cannot find {command[0]}; `python3 tests/run.py` installs the oracles (see docs/testing.md)"
+        )
+    return subprocess.run(command, input=stdin, capture_output=True, check=False)
+
+
 def _complaint(code: bytes, validator: str) -> str:
     command = [validator, "--target-env", "vulkan1.2", "--scalar-block-layout", "-"]
-    done = subprocess.run(command, input=code, capture_output=True, check=False)
+    done = _run(command, code)
     return f"{validator}: {done.stderr.decode(errors='replace')[:300]}" if done.returncode else ""
 
 
@@ -73,7 +88,7 @@ def _glslang(path: Path, program: str) -> bytes | None:
     with tempfile.TemporaryDirectory() as folder:
         module = Path(folder, "out.spv")
         command = [program, "-V", "-gVS", "--target-env", "vulkan1.2", "-o", str(module), str(path)]
-        done = subprocess.run(command, capture_output=True, check=False)
+        done = _run(command)
         return None if done.returncode else module.read_bytes()
 
 
@@ -111,7 +126,7 @@ def main() -> int:
     )
     parser.add_argument("folders", nargs="+", type=Path, help="folders or single files")
     parser.add_argument("--language", help="of every file, where its suffix does not say")
-    parser.add_argument("--glslang", default="glslang", metavar="PROGRAM")
+    parser.add_argument("--glslang", default=_oracle("glslang"), metavar="PROGRAM")
     parser.add_argument("--validator", action="append", metavar="PROGRAM", help="in place of spirv-val")
     parser.add_argument("--examples", type=int, default=5, metavar="N", help="shown of each kind of finding")
     options = parser.parse_args()
