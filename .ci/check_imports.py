@@ -34,6 +34,7 @@ SHARED = {
         "specialization",
         "memo",
         "token_reader",
+        "parsing",
         "symbols",
         "c_operators",
         "integer_bits",
