@@ -77,7 +77,14 @@ class _MadeByStep(SCons.Node.FS.File):  # type: ignore[misc]
         return f"{'rebuilding' if self.exists() else 'building'} `{self}' because{because}\n"
 
     def _createDir(self) -> None:
-        """A step makes its own folders. To make one, SCons would first load all its default tools."""
+        """To make a folder that has no environment, SCons would first load all its default tools."""
+        folder = self.dir
+        while folder is not None and not folder.exists():
+            executor = folder.get_executor()
+            if not (folder.has_explicit_builder() or executor.pre_actions or executor.post_actions):
+                executor.env = self.env
+            folder = folder.up()
+        super()._createDir()
 
     def remove(self) -> bool:
         """A plain file node would remove whatever has its name, and take no lock."""

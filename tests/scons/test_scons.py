@@ -310,6 +310,19 @@ def test_ctrl_c_ends_a_build_that_is_under_way(project, jobs):
 
 
 @pytest.mark.slow
+def test_an_outputs_folder_is_made_as_for_any_other_target(project):
+    project.write("a.frag", "#version 450\nvoid main() {}\n")
+    project.sconstruct("""\
+        env.AddPreAction(env.SpirV("plain/inner/a.spv", "a.frag"), Touch("${TARGET}.started"))
+        env.Command(Dir("own"), [], [Mkdir("$TARGET"), Touch("$TARGET/marker")])
+        env.SpirV("own/a.spv", "a.frag")
+        """)
+    project.scons("plain/inner/a.spv", "own/a.spv")
+    assert set(files_below(project / "plain/inner")) == {"a.spv", "a.spv.started"}
+    assert set(files_below(project / "own")) == {"a.spv", "marker"}
+
+
+@pytest.mark.slow
 def test_no_build_loads_the_default_tools_and_an_idle_one_no_installer(project):
     project.write_small_game()
     project.sconstruct("""\

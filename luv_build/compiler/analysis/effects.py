@@ -27,7 +27,10 @@ def written_by(calls: Iterable[n.Call | n.Intrinsic]) -> set[Variable]:
 
 
 def assigned_in(body: n.Body) -> set[Variable]:
-    """The variables that statements may change themselves or through arguments. Only a whole value can."""
+    """The variables that the statements assign, or pass as outputs.
+
+    In the IR, a call with outputs is always a statement's whole value, so no expression need be walked.
+    """
     places: list[n.Expr] = []
     calls: list[n.Call | n.Intrinsic] = []
     for statement in statements_in(body):

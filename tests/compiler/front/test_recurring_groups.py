@@ -1,11 +1,14 @@
 """Declarations that a compile takes as one group give what they give one by one, in a fresh process."""
 
 import random
+from dataclasses import fields
 
 import pytest
 
 from luv_build.compiler.api import Request
 from luv_build.compiler.driver import compile_stage, discover
+from luv_build.compiler.front.glsl import context as glsl
+from luv_build.compiler.front.hlsl.model import context as hlsl
 from luv_build.compiler.kept import KEPT
 from tests.support import compiling
 
@@ -80,3 +83,39 @@ def test_any_surroundings_give_what_a_fresh_process_does(name, common, main, cho
     for text, *expected in zip(texts, warm[::2], warm[1::2], strict=True):
         KEPT.forget()
         assert [outcome(text)] * 2 == expected
+
+
+def test_runs_that_had_to_be_joined_are_not_kept_as_a_group():
+    common = "float a;\nfloat b;\nfloat c;\nstruct Q { int64_t a; }\n#pragma x\nq = { 1 }\n#pragma x\n;\n"
+    start = '#version 450\n#extension GL_ARB_gpu_shader_int64 : enable\n#include "common.h"\n'
+    longer = start + "#extension GL_ARB_gpu_shader_int64 : disable\nvoid main() {}\n"
+
+    def outcome(text):
+        read = compiling.memory_reader({"main.vert": text, "common.h": common})
+        return compile_stage(Request("main.vert"), [compiling.VULKAN], read)
+
+    KEPT.forget()
+    fresh = outcome(longer)
+    KEPT.forget()
+    assert [outcome(text) for text in (start, start, longer)][-1] == fresh
+
+
+@pytest.mark.parametrize(
+    ("kind", "as_one", "not_carried"),
+    [
+        (glsl.CheckedDeclaration, glsl.as_one, {"errors"}),  # which come with `failed`
+        (hlsl.Outcome, hlsl.as_one, {"errors", "bodies", "instances"}),
+    ],
+)
+def test_a_group_carries_each_field_of_its_parts_or_is_refused(kind, as_one, not_carried):
+    def filled(empty):
+        if isinstance(empty, int):
+            return not empty if isinstance(empty, bool) else 1
+        return {"name": 1} if isinstance(empty, dict) else type(empty)(["name"])
+
+    lost = set()
+    for name in (field.name for field in fields(kind)):
+        whole = as_one([kind(**{name: filled(getattr(kind(), name))})])
+        if whole is not None and not getattr(whole, name):
+            lost.add(name)
+    assert lost == not_carried

@@ -21,7 +21,7 @@ from .declarations import stage_modes, transform_feedback
 from .dialect import versions
 from .dialect.directives import Preprocessed
 from .dialect.language import Language
-from .parsed_runs import parse_run
+from .parsed_runs import TopLevel, parse_run
 from .rules import open_arrays
 from .syntax.tree import Node
 
@@ -47,7 +47,7 @@ def check(text: Preprocessed, stage: StageName, entry: str, warnings: list[Diagn
 
 
 class _ShaderPass:
-    def __init__(self, groups: list[ParsedGroup], settings: dict[str, Entity]) -> None:
+    def __init__(self, groups: list[ParsedGroup[TopLevel]], settings: dict[str, Entity]) -> None:
         self.globals = dict(settings)
         self.declarations: list[CheckedDeclaration] = []
         self.errors: list[Diagnostic] = []
@@ -61,7 +61,7 @@ class _ShaderPass:
             else:
                 self._walk_or_reuse(group, group.outcomes)
 
-    def _walk_or_reuse(self, group: ParsedGroup, outcomes: Memo[CheckedDeclaration]) -> None:
+    def _walk_or_reuse(self, group: ParsedGroup[TopLevel], outcomes: Memo[CheckedDeclaration]) -> None:
         self._put_in_force(group.runs[0][0])  # a group that recurs has just one
         if (known := outcomes.get(self.globals)) is not None:
             self.globals.update(known.declared)
@@ -72,14 +72,14 @@ class _ShaderPass:
         if (whole := as_one(self.declarations[first:])) is not None:
             outcomes.put(whole.consulted, whole)
 
-    def _walk(self, group: ParsedGroup) -> None:
+    def _walk(self, group: ParsedGroup[TopLevel]) -> None:
         globals_ = self.globals
         for language, run in group.runs:
             if language is not self.in_force:
                 self._put_in_force(language)
             self.errors += run.errors
             for node, memo in run.declarations:
-                checked: CheckedDeclaration = memo.get(globals_) or self._check(node, memo, language)
+                checked = memo.get(globals_) or self._check(node, memo, language)
                 if checked.redeclared:
                     self._refuse_earlier_uses(checked)
                 globals_.update(checked.declared)

@@ -1,21 +1,23 @@
 """Parses a run of chunks that the preprocessor gives, and keeps the parse with its chunks."""
 
-from typing import Any
-
 from luv_build.compiler.source import Span
 
 from ..memo import Memo
-from ..parsing import KEPT_PARSES, ParsedRun
+from ..parsing import KEPT_PARSES, Kinds, ParsedRun
 from ..preprocessor.readings import Run
+from .context import CheckedDeclaration
 from .syntax.keywords import CALL_FOR_EXTENDED_PARSER
 from .syntax.parser import Parser
+from .syntax.tree import Node
+
+TopLevel = tuple[Node, Memo[CheckedDeclaration]]  # a declaration, with the outcomes of checking it
 
 
-def parse_run(runs: list[Run], kinds: dict[str, Any]) -> ParsedRun:
-    """Each declaration is a node, with a `Memo` for the outcomes of checking it. GLSL needs no `kinds`."""
+def parse_run(runs: list[Run], kinds: Kinds) -> ParsedRun[TopLevel]:
+    """GLSL needs no `kinds`."""
     chunks = runs[0][1] if len(runs) == 1 else tuple([chunk for _, own in runs for chunk in own])
     known, key = chunks[0].parses, (Parser, chunks[1:])
-    run: ParsedRun | None = known.get(key)
+    run: ParsedRun[TopLevel] | None = known.get(key)
     if run is None:
         if len(known) >= KEPT_PARSES:
             del known[next(iter(known))]

@@ -22,11 +22,11 @@ class TopLevel(NamedTuple):
     outcomes: Memo[Outcome]
 
 
-def parse_run(runs: list[Run], kinds: dict[str, int]) -> ParsedRun:
-    """A run's state is the order that `#pragma pack_matrix` has set. Each declaration is a `TopLevel`."""
+def parse_run(runs: list[Run], kinds: dict[str, int]) -> ParsedRun[TopLevel]:
+    """A run's state is the order that `#pragma pack_matrix` has set."""
     first_order, first_chunks = runs[0]
     known, key = first_chunks[0].parses, (Parser, first_order, first_chunks[1:], *runs[1:])
-    memo: Memo[ParsedRun] | None = known.get(key)
+    memo: Memo[ParsedRun[TopLevel]] | None = known.get(key)
     if memo is None:
         if len(known) >= KEPT_PARSES:
             del known[next(iter(known))]

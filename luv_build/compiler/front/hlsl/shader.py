@@ -15,6 +15,7 @@ from .model.context import Context, GivingUp, Outcome, as_one
 from .model.entities import Function
 from .model.scopes import GLOBAL, Entity, Scope, namespace
 from .options import HlslOptions
+from .parsed_runs import TopLevel
 from .syntax import tree as s
 from .syntax.keywords import NUMERIC_NAMES
 
@@ -24,7 +25,7 @@ _WITH_BODIES = "$with bodies"
 class Shader:
     """Without bodies, it is enough for finding the entry points."""
 
-    def __init__(self, groups: list[ParsedGroup], options: HlslOptions, with_bodies: bool) -> None:
+    def __init__(self, groups: list[ParsedGroup[TopLevel]], options: HlslOptions, with_bodies: bool) -> None:
         self.globals: dict[str, Entity] = {"$options": options, _WITH_BODIES: with_bodies}
         self.outcomes: list[Outcome] = []
         self.errors: list[Diagnostic] = []
@@ -42,7 +43,7 @@ class Shader:
         for function in self._postponed:
             self._body(function)
 
-    def _walk_or_reuse(self, group: ParsedGroup, outcomes: Memo[Outcome]) -> None:
+    def _walk_or_reuse(self, group: ParsedGroup[TopLevel], outcomes: Memo[Outcome]) -> None:
         if (known := outcomes.get(self.globals)) is not None:
             self._take(known)
             return
@@ -51,7 +52,7 @@ class Shader:
         if len(self._postponed) == postponed and (whole := as_one(self.outcomes[first:])) is not None:
             outcomes.put({_WITH_BODIES: self._with_bodies, **whole.consulted}, whole)
 
-    def _walk(self, group: ParsedGroup) -> None:
+    def _walk(self, group: ParsedGroup[TopLevel]) -> None:
         for _, run in group.runs:
             self.errors += run.errors
             for node, scope, memo in run.declarations:

@@ -108,7 +108,7 @@ class Preprocessor(Generic[State]):
         return lexed.outline.parts(self.dialect.far_reaching_pragmas)
 
     def _with_paragraphs(self, main: Lexed, segments: Sequence[Chunk | Directive]) -> Sequence[Part]:
-        """The dialect may have read the file's first segments, or have picked some."""
+        """The paragraphs serve where the dialect has only taken some first segments, such as a `#version`."""
         parts, skipped = self._parts_of(main), max(0, len(main.segments) - len(segments))
         return parts[skipped:] if [*parts[:skipped], *segments] == main.segments else segments
 

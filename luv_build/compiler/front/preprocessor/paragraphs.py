@@ -54,6 +54,7 @@ class Outline:
 
 
 def _ranges(segments: Sequence[Chunk | Directive], far_reaching: Collection[str]) -> list[tuple[int, int]]:
+    """Where each paragraph starts and ends. It grows until it is long enough or meets what it cannot take."""
     if len(segments) < _FEWEST:
         return []
     steps, is_between = _steps(segments, far_reaching), _between_declarations(segments)
