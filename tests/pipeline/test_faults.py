@@ -13,6 +13,7 @@ import pytest
 from luv_build.pipeline import build as pipeline
 from luv_build.pipeline import disk, session
 from luv_build.pipeline.execute import backlog, workers
+from luv_build.pipeline.store import identity
 from tests.support.pipeline_project import (
     COMPILES,
     FILES,
@@ -207,3 +208,11 @@ def test_a_file_that_windows_keeps_refusing_is_replaced_in_the_first_gap(built, 
     monkeypatch.setattr(os, "replace", while_a_game_reads)
     built.build()
     built.assert_as_clean()
+
+
+def test_no_worker_is_started_from_code_that_was_installed_since(monkeypatch):
+    identity.compiler_identity()
+    monkeypatch.setattr(identity, "_FRESH_SECONDS", -1)
+    assert not identity.has_been_replaced()
+    monkeypatch.setattr(identity, "_hash_of_code", lambda: "another")
+    assert not workers.LocalWorkers(1).prepare(1000)

@@ -16,12 +16,12 @@ from typing import IO, Any, NoReturn
 from luv_build.compiler.diagnostics import Diagnostic
 
 from ..garbage import rare_collections
-from ..store.identity import PACKAGE_FOLDER, compiler_identity
+from ..store.identity import PACKAGE_FOLDER, has_been_replaced
 from .backlog import Backlog
 from .jobs import Job, run_batch
 
 _COMPILES_PER_WORKER = 20  # fewer are done before a new process would be ready to help
-_START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 def core_count() -> int:
@@ -41,6 +41,8 @@ class LocalWorkers:
         """Says whether any worker will help with this many compiles."""
         wanted = min(self._limit, compiles // _COMPILES_PER_WORKER)
         self._workers = [worker for worker in self._workers if worker.alive]
+        if len(self._workers) < wanted and has_been_replaced():
+            wanted = len(self._workers)  # a new one would run that other code
         with suppress(OSError):  # with no process to spare, this one does the work
             while len(self._workers) < wanted and sys.executable:
                 self._workers.append(_Worker())
@@ -67,7 +69,7 @@ class _Worker:
         search_path = [os.path.abspath(folder) for folder in sys.path if folder]
         search_path.insert(len(search_path) if top in search_path else 0, top)
         # Without `site`, whose work is in the search path already.
-        command = [sys.executable, "-S", "-c", _START, compiler_identity(), *search_path]
+        command = [sys.executable, "-S", "-c", _START, *search_path]
         # Out of reach of Ctrl-C, which the parent answers for all. It would break off a worker's imports.
         self._process = subprocess.Popen(
             command,
@@ -117,10 +119,8 @@ def _receive(pipe: IO[bytes]) -> Any:
     return pickle.loads(pipe.read(int.from_bytes(pipe.read(8))))
 
 
-def serve(identity: str) -> NoReturn:
+def serve() -> NoReturn:
     """A worker's life. It ends the moment its parent closes the pipe, or dies."""
-    if identity != compiler_identity():  # upgraded under a running watch
-        os._exit(1)
     replies = os.fdopen(os.dup(1), "wb")
     sys.stdout = sys.stderr
     batches: SimpleQueue[list[Job]] = SimpleQueue()

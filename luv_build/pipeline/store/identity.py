@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterator
 from functools import cache
 
@@ -13,10 +14,26 @@ _PACKAGES = ("compiler", "outside", "targets", "pipeline", "bundle")
 # The compiled build has these beside the source that they were made from, which alone counts.
 _EXTENSIONS = (".so", ".pyd")
 
+_FRESH_SECONDS = 1.0
 
-@cache
+
 def compiler_identity() -> str:
     """A hash of our own code, which unlike a version number also tells two checkouts apart."""
+    return _first_hash()[0]
+
+
+def has_been_replaced() -> bool:
+    """Whether other code is installed by now, as it may be under a long watch."""
+    identity, taken_at = _first_hash()
+    return time.monotonic() - taken_at > _FRESH_SECONDS and _hash_of_code() != identity
+
+
+@cache
+def _first_hash() -> tuple[str, float]:
+    return _hash_of_code(), time.monotonic()
+
+
+def _hash_of_code() -> str:
     digest = hashlib.sha256()
     for package in _PACKAGES:
         for name in _files(PACKAGE_FOLDER, package):
