@@ -53,6 +53,7 @@ def main() -> None:
     group.add_argument(
         "--install", type=Path, metavar="PATH", help="measure another luv-build: its Python, or its folder"
     )
+    group.add_argument("--compiled", type=Path, metavar="PATH", help="for `large`, time this install as well")
     arguments = parser.parse_args()
     if missing := [tool for tool in ("ninja", "glslc", "spirv-cross") if not shutil.which(tool)]:
         parser.error(f"the peers need {', '.join(missing)} on the PATH")
@@ -72,6 +73,7 @@ def main() -> None:
                 arguments.programs,
                 arguments.per_file,
                 install_at(arguments.install) if arguments.install else CHECKOUT,
+                install_at(arguments.compiled) if arguments.compiled else None,
                 [folder.resolve() for folder in arguments.pair],
             )
             for row in ROWS[name](options):

@@ -13,7 +13,7 @@ from luv_build.pipeline.build import build
 
 from . import peers
 from .collection import Program, large_programs, stage_texts
-from .measure import CORES, NINJA, Options, Row, faster, mebibytes, medians, timed, timed_with_memory
+from .measure import CORES, NINJA, Install, Options, Row, faster, mebibytes, medians, timed, timed_with_memory
 from .workloads import Compile, write_project
 
 _KEPT_PROGRAMS = 2_000
@@ -28,17 +28,25 @@ def cold(options: Options) -> Iterator[Row]:
             raise SystemExit(f"no large shader in {collection} builds with both pipelines")
         sources = [source for each in programs.values() for source in each]
         peers.write_in_batches(folder / "batched.ninja", sources)
-        ours, batched = medians(
+        installs = filter(None, (options.install, options.compiled))
+        ours, *compiled, batched = medians(
             options.runs,
-            partial(_cold_ours, options, folder, len(sources)),
+            *(partial(_cold_ours, install, folder, len(sources)) for install in installs),
             partial(peers.cold, folder, "batched.ninja"),
         )
-        work = f"Cold, {len(programs)} of the {len(found):,} large programs in `{collection.name}`"
+        work = f"Cold, {len(programs):,} of the {len(found):,} large programs in `{collection.name}`"
         yield faster(work, ours, "`glslc` batched, then `spirv-cross`", batched)
+        for seconds in compiled:
+            yield faster("The same, with the compiled build", seconds, "the same", batched)
         if options.per_file:
             peers.write_per_variant(folder / "each.ninja", [Compile(source) for source in sources])
             each = peers.cold(folder, "each.ninja")
-            yield faster("The same", ours, "Ninja, `glslc` and `spirv-cross` per stage", each)
+            yield faster(
+                "The same, in pure Python" if compiled else "The same",
+                ours,
+                "Ninja, `glslc` and `spirv-cross` per stage",
+                each,
+            )
 
 
 def kept(options: Options) -> Iterator[Row]:
@@ -94,11 +102,11 @@ def built_by_us(programs: Sequence[Program], folder: Path) -> list[Program]:
     return list(named.values())
 
 
-def _cold_ours(options: Options, folder: Path, stages: int) -> float:
+def _cold_ours(install: Install, folder: Path, stages: int) -> float:
     shutil.rmtree(folder / "build", ignore_errors=True)
     (folder / ".sconsign.dblite").unlink(missing_ok=True)
-    command = [options.install.python, "-m", "SCons", "-Q", f"-j{CORES}", "shaders"]
-    seconds = timed(command, folder, options.install)
+    command = [install.python, "-m", "SCons", "-Q", f"-j{CORES}", "shaders"]
+    seconds = timed(command, folder, install)
     for pattern in ("vulkan/*.spv", "macos/*.metal"):
         if (count := len(list((folder / "build").glob(pattern)))) != stages:
             raise SystemExit(f"expected {stages} files {pattern}, but found {count}")

@@ -46,6 +46,7 @@ class Options(NamedTuple):
     programs: int = 0  # the most to try from one collection
     per_file: bool = False
     install: Install = CHECKOUT
+    compiled: Install | None = None  # a second one, for the row `large`
     pair: Sequence[Path] = ()  # a folder of GLSL, and one with the same shaders in HLSL
 
 
