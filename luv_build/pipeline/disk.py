@@ -30,6 +30,11 @@ def read_chunks(path: str) -> Iterator[bytes]:
             yield chunk
 
 
+def stamp(status: os.stat_result) -> str:
+    """Changes with any write: a program can put a file's mtime back, but not its ctime."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} "
+
+
 @contextmanager
 def statuses(folder: str, names: Iterable[str]) -> Iterator[Iterator[os.stat_result]]:
     """`os.stat` of each. Where the system can, it finds the folder only once."""

@@ -10,11 +10,12 @@ from typing import Any
 
 from ..compiler.stages import STAGE_SUFFIXES
 from .api import Settings
+from .disk import stamp
 from .manifest.model import Defines, Manifest, Program, Target
 from .problems import shown_path
 from .sources.inputs import ABSENT, Inputs
 from .store.identity import compiler_identity
-from .store.ledger import BuildLayout, Destination, Ledger, PublishedFolder, stamp, tools_unchanged
+from .store.ledger import BuildLayout, Destination, Ledger, PublishedFolder, tools_unchanged
 from .store.results import Record
 
 _BUNDLE_OPTIONS = ("header", "c_prefix", "embed", "share_files")

@@ -24,7 +24,7 @@ from .publish.publisher import Publisher
 from .review import review_compile
 from .sources.inputs import Inputs
 from .store.cache import Cache
-from .store.identity import compiler_identity
+from .store.identity import code_stamp, compiler_identity
 from .store.ledger import BuildLayout, DeclaredTargets, Ledger, PublishedFolder
 from .store.results import Record
 from .store.spool import Spool
@@ -261,6 +261,7 @@ class Rebuild:
             len(bundle.artifacts),
             assembler.keys,
             recipes,
+            code_stamp(),
         )
         return entry, assembler
 

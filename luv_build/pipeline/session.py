@@ -11,6 +11,7 @@ from typing import Any
 from ..compiler.diagnostics import CompileError, Diagnostic
 from .api import Outcome, Progress, Settings
 from .built import BuiltPrograms
+from .disk import stamp
 from .execute.cluster import Cluster
 from .execute.workers import LocalWorkers, core_count
 from .garbage import rare_collections
@@ -21,7 +22,7 @@ from .publish.publisher import Publisher
 from .rebuild import Findings, Rebuild, SessionState
 from .sources.inputs import ABSENT, Input, Tokens
 from .store.cache import DEFAULT_LIMIT, LIMIT_VARIABLE, Cache, parse_size
-from .store.ledger import BuildLayout, Ledger, listings, places, stamp
+from .store.ledger import BuildLayout, Ledger, listings, places
 from .store.spool import Spool
 from .toolbox import Toolbox
 

@@ -8,8 +8,8 @@ import pytest
 
 from luv_build.pipeline import build as pipeline
 from luv_build.pipeline import session
+from luv_build.pipeline.disk import stamp
 from luv_build.pipeline.execute import schedule
-from luv_build.pipeline.store.ledger import stamp
 from tests.support.pipeline_project import (
     COMPILES,
     FILES,
@@ -130,6 +130,8 @@ def test_a_luv_constant_follows_its_axis_in_any_case(project):
 
 
 def test_another_compiler_rebuilds_everything(built, monkeypatch):
+    monkeypatch.setattr("luv_build.pipeline.store.ledger.code_stamp", lambda: "touched")
+    assert built.build().written == ()
     for module in ("store.cache", "store.ledger", "rebuild", "explain"):
         monkeypatch.setattr(f"luv_build.pipeline.{module}.compiler_identity", lambda: "another")
     outcome = built.build(explain=True)
@@ -155,6 +157,11 @@ def test_the_identity_follows_the_code_and_not_its_place(tmp_path, project):
     with open(tmp_path / "luv_build/compiler/limits.py", "a") as file:
         file.write("ERRORS = 51\n")
     assert project.run(command, env=elsewhere).stdout not in (here, "")
+    build = [sys.executable, "-m", "luv_build", "build", "--explain"]
+    project.run(build, env=elsewhere)
+    with open(tmp_path / "luv_build/compiler/limits.py", "a") as file:
+        file.write("ERRORS = 52\n")
+    assert "luv-build itself changed" in project.run(build, env=elsewhere).stdout
 
 
 def test_a_save_during_a_build_is_not_filed_under_the_old_text(project, monkeypatch):

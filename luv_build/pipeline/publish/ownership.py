@@ -15,8 +15,8 @@ from typing import NamedTuple
 from luv_build.bundle.report import folder as report
 
 from ..api import INDEX_NAME
-from ..disk import stays_below
-from ..store.ledger import Destination, Ledger, sha256_in, stamp
+from ..disk import stamp, stays_below
+from ..store.ledger import Destination, Ledger, sha256_in
 
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)

@@ -17,10 +17,18 @@ from typing import NamedTuple
 from luv_build.compiler.diagnostics import CompileError, Diagnostic
 
 from ..api import INDEX_NAME
-from ..disk import draft_of, read_chunks, remove_empty_folders, remove_file, replace_content, write_file
+from ..disk import (
+    draft_of,
+    read_chunks,
+    remove_empty_folders,
+    remove_file,
+    replace_content,
+    stamp,
+    write_file,
+)
 from ..problems import changed_file_kept, foreign_files, write_error
 from ..signals import uninterrupted
-from ..store.ledger import Destination, Ledger, PublishedFolder, sha256_in, stamp
+from ..store.ledger import Destination, Ledger, PublishedFolder, sha256_in
 from ..store.spool import Blob
 from .large_files import remove_tree, write_hashed
 from .moves import Move, check_writable, move_all

@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from functools import cache
 
+from ..disk import stamp
+
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 
 # The doors are left out, since they decide no byte of a bundle.
@@ -29,17 +31,24 @@ def has_been_replaced() -> bool:
 
 
 @cache
+def code_stamp() -> str:
+    """Changes with any write to our code. It is quicker than the identity, but holds only on this machine."""
+    found = ((name, entry.stat()) for name, entry in _all_files())
+    return hashlib.sha256(ascii([(name, stamp(status)) for name, status in found]).encode()).hexdigest()[:32]
+
+
+@cache
 def _first_hash() -> tuple[str, float]:
+    code_stamp()  # first, so that a write in between cannot hide behind it
     return _hash_of_code(), time.monotonic()
 
 
 def _hash_of_code() -> str:
     digest = hashlib.sha256()
-    for package in _PACKAGES:
-        for name in _files(PACKAGE_FOLDER, package):
-            with open(f"{PACKAGE_FOLDER}/{name}", "rb", buffering=0) as file:
-                # Git may have given a Windows checkout other line ends.
-                digest.update(b"%s\0%s\0" % (os.fsencode(name), file.read().replace(b"\r", b"")))
+    for name, entry in _all_files():
+        with open(entry.path, "rb", buffering=0) as file:
+            # Git may have given a Windows checkout other line ends.
+            digest.update(b"%s\0%s\0" % (os.fsencode(name), file.read().replace(b"\r", b"")))
     return digest.hexdigest()[:32]
 
 
@@ -51,11 +60,16 @@ def is_compiled() -> bool:
     return driver is not None and str(driver.origin).endswith(_EXTENSIONS)
 
 
-def _files(top: str, folder: str) -> Iterator[str]:
+def _all_files() -> Iterator[tuple[str, os.DirEntry[str]]]:
+    for package in _PACKAGES:
+        yield from _files(PACKAGE_FOLDER, package)
+
+
+def _files(top: str, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     for entry in sorted(os.scandir(f"{top}/{folder}"), key=lambda entry: entry.name):
         if entry.name.startswith((".", "__pycache__")) or entry.name.endswith(_EXTENSIONS):
             continue
         if entry.is_dir():
             yield from _files(top, f"{folder}/{entry.name}")
         else:
-            yield f"{folder}/{entry.name}"
+            yield f"{folder}/{entry.name}", entry

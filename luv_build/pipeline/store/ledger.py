@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 from luv_build.targets import api_named
 
 from ..api import Settings
-from ..disk import replace_content, statuses
+from ..disk import replace_content, stamp, statuses
 from ..sources.inputs import Inputs, Tokens, digest_of
-from .identity import compiler_identity
+from .identity import code_stamp, compiler_identity
 
 FORMAT = 1
 _SHA256_LENGTH = 64
@@ -92,15 +92,14 @@ class PublishedFolder(NamedTuple):
     artifacts: int = 0
     keys: Mapping[str, str] = _NONE  # what the pack and the header were made from
     recipes: Mapping[str, list[str]] = _NONE  # programs by `explain.recipe`
+    code_stamp: str = ""  # of the code that had that `identity`
+
+    def is_from_this_code(self) -> bool:
+        return self.code_stamp == code_stamp() or self.identity == compiler_identity()
 
     def has_these_sources(self, inputs: Inputs) -> bool:
         listings = (inputs.glob(root, pattern).token == token for root, pattern, token in self.globs)
         return inputs.unchanged(self.files) and all(listings)
-
-
-def stamp(status: os.stat_result) -> str:
-    """Changes with any write: a program can put a file's mtime back, but not its ctime."""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} "
 
 
 def sha256_in(output: str) -> str:
@@ -162,12 +161,13 @@ class Ledger(NamedTuple):
         if layout.was_interrupted():
             return None
         targets = tuple(target for target in declared.targets if not wanted or target in wanted)
-        expected = (layout.manifest, compiler_identity(), layout.settings_key(inputs))
+        expected = (layout.manifest, layout.settings_key(inputs))
         for target in targets:
             entry = self.entries.get(target)
             if not (
                 entry
-                and (entry.manifest, entry.identity, entry.settings) == expected
+                and (entry.manifest, entry.settings) == expected
+                and entry.is_from_this_code()
                 and entry.has_these_sources(inputs)
                 and self.is_untouched(layout, target)
                 and all(map(tools_unchanged, entry.tools))

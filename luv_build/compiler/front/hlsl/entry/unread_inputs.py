@@ -90,6 +90,10 @@ class _Reads:
 
     def visit(self, expr: n.Expr, wanted: Iterable[Path] = _WHOLE) -> None:
         """`wanted` has the parts of `expr` that are used."""
+        while type(expr) is n.Binary:  # most operators lean to the left
+            if type(expr.right) is not n.Constant:
+                self.visit(expr.right)
+            expr, wanted = expr.left, _WHOLE
         path: Path = ()
         while type(expr) is n.Member or type(expr) is n.Swizzle or type(expr) is n.Index:
             if type(expr) is n.Member:
@@ -102,9 +106,6 @@ class _Reads:
             if expr.variable in self.parts:
                 for rest in wanted:
                     self.parts[expr.variable].add(path + rest)
-        elif type(expr) is n.Binary:
-            self.visit(expr.left)
-            self.visit(expr.right)
         elif type(expr) is n.Call:
             for at, arg in enumerate(expr.args):
                 self.visit(arg, self.of(expr.signature, at) if self.is_handed_on(arg) else _WHOLE)
