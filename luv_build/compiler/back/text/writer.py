@@ -131,11 +131,11 @@ class FunctionWriter(Recorder[TargetT]):
         return expr if self.lazy or is_simple(expr) else self.named(expr, hint)
 
     def note_copy(self, variable: Variable, value: n.Expr) -> None:
-        """For a local that keeps its first value. It joins `copies` if that is an unchanging path."""
+        """A local joins `copies` if it keeps its first value, and that is an unchanging path."""
         root = value
         while isinstance(root, (n.Member, n.Swizzle)):
             root = root.base
-        if not isinstance(root, n.Ref):
+        if variable in self.written or not isinstance(root, n.Ref):
             return
         source = root.variable
         if source.immutable or (source in self.locals and source not in self.written):

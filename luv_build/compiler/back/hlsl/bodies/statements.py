@@ -48,8 +48,7 @@ def _declare(w: Writer, statement: n.Declare) -> None:
         initializer = f" = {_initializer(w, value)}".replace("\n", "\n" + "    " * w.depth)
         if variable not in w.written and type_.scalar.is_integer:
             w.ranges[variable] = ranges.of(value, w.ranges)
-        if variable not in w.written:
-            w.note_copy(variable, value)
+        w.note_copy(variable, value)
         if variable not in w.written and isinstance(value, n.Constant):
             is_table = isinstance(type_, t.Array) and not value.origin and not w.lazy
             modifiers = "static const " if is_table else "const " * variable.immutable + modifiers

@@ -82,8 +82,7 @@ def _declare(w: Writer, statement: n.Declare) -> None:
             w.ranges[variable] = ranges.of(value, w.ranges)
     elif value:
         initializer = f" = {w.code(value)[0]}"
-        if variable not in w.written:
-            w.note_copy(variable, value)
+        w.note_copy(variable, value)
     name = w.locals[variable] = w.claim(variable.name)
     if variable.note:
         w.comment(variable.note)

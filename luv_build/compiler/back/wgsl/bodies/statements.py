@@ -18,7 +18,7 @@ _LONGEST_CHAIN = 24
 def _declare(w: Writer, statement: n.Declare) -> None:
     variable = statement.variable
     given = f" = {w.whole(statement.value)}" if statement.value else f": {w.spell(variable.type)}"
-    if statement.value and variable not in w.written:
+    if statement.value:
         w.note_copy(variable, statement.value)
     if variable.note:
         w.comment(variable.note)
