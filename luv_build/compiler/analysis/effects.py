@@ -23,7 +23,7 @@ def written_by(calls: Iterable[n.Call | n.Intrinsic]) -> set[Variable]:
             places += [argument for argument, parameter in pairs if parameter.direction != "in"]
         else:
             places += [call.args[at] for at in call.builtin.writes]
-    return {root.variable for root in map(n.root_of, places) if isinstance(root, n.Ref)}
+    return _variables_of(places)
 
 
 def assigned_in(body: n.Body) -> set[Variable]:
@@ -40,7 +40,11 @@ def assigned_in(body: n.Body) -> set[Variable]:
             value = statement.value
             if isinstance(value, (n.Call, n.Intrinsic)):
                 calls.append(value)
-    return written_by(calls) | {root.variable for root in map(n.root_of, places) if isinstance(root, n.Ref)}
+    return written_by(calls) | _variables_of(places)
+
+
+def _variables_of(places: list[n.Expr]) -> set[Variable]:
+    return {root.variable for root in map(n.root_of, places) if isinstance(root, n.Ref)}
 
 
 def is_untouched(expr: n.Expr, written: set[Variable]) -> bool:
