@@ -1,6 +1,6 @@
 """Parses the preprocessor's runs in turn, for any language like C, and keeps what comes up again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Final, Generic, TypeVar
 
 from .. import limits
@@ -8,7 +8,7 @@ from ..diagnostics import Diagnostic
 from .memo import Memo, fold_in
 from .preprocessor.readings import Run, RunGroup
 
-KEPT_PARSES: Final = 48  # that start with one chunk
+_KEPT_PARSES: Final = 48  # that start with one chunk
 
 Declaration = TypeVar("Declaration")  # a top-level one, in the language's own form
 Kinds = dict[str, Any]  # which names are types, in a language whose parser must know
@@ -56,6 +56,12 @@ def parse_groups(
             if memo is not None and len(made.runs) == len(group.runs) and not parser.errors:
                 _keep(made, memo)
     return parsed
+
+
+def make_room(parses: dict[Hashable, Any]) -> None:
+    """For one more among a chunk's `parses`. The oldest goes."""
+    if len(parses) >= _KEPT_PARSES:
+        del parses[next(iter(parses))]
 
 
 def _keep(group: ParsedGroup[Any], memo: Memo[Any]) -> None:

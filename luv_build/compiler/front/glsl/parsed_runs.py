@@ -3,7 +3,7 @@
 from luv_build.compiler.source import Span
 
 from ..memo import Memo
-from ..parsing import KEPT_PARSES, Kinds, ParsedRun
+from ..parsing import Kinds, ParsedRun, make_room
 from ..preprocessor.readings import Run
 from .context import CheckedDeclaration
 from .syntax.keywords import CALL_FOR_EXTENDED_PARSER
@@ -19,8 +19,7 @@ def parse_run(runs: list[Run], kinds: Kinds) -> ParsedRun[TopLevel]:
     known, key = chunks[0].parses, (Parser, chunks[1:])
     run: ParsedRun[TopLevel] | None = known.get(key)
     if run is None:
-        if len(known) >= KEPT_PARSES:
-            del known[next(iter(known))]
+        make_room(known)
         tokens: list[str] = []
         spans: list[Span] = []
         for chunk in chunks:

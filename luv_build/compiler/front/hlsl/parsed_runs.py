@@ -6,7 +6,7 @@ from typing import NamedTuple
 from luv_build.compiler.source import Span
 
 from ..memo import Memo
-from ..parsing import KEPT_PARSES, ParsedRun
+from ..parsing import ParsedRun, make_room
 from ..preprocessor.readings import Run
 from .model.context import Outcome
 from .model.scopes import GLOBAL, Scope, namespace
@@ -28,8 +28,7 @@ def parse_run(runs: list[Run], kinds: dict[str, int]) -> ParsedRun[TopLevel]:
     known, key = first_chunks[0].parses, (Parser, first_order, first_chunks[1:], *runs[1:])
     memo: Memo[ParsedRun[TopLevel]] | None = known.get(key)
     if memo is None:
-        if len(known) >= KEPT_PARSES:
-            del known[next(iter(known))]
+        make_room(known)
         memo = known[key] = Memo()
     result = memo.get(kinds)
     if result is None:
