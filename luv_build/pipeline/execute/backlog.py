@@ -19,7 +19,7 @@ class Backlog:
     def __init__(self) -> None:
         self._unclaimed: deque[Job] = deque()
         self._stretches: dict[object, deque[Job]] = {None: self._unclaimed}  # by taker
-        self._jobs = self._compiles = 0
+        self._compiles = 0
         self._closed = False
         self._changed = threading.Condition()
         self._results: SimpleQueue[tuple[Job, JobResult] | Exception | None] = SimpleQueue()
@@ -28,7 +28,6 @@ class Backlog:
         with self._changed:
             for job in jobs:
                 self._unclaimed.append(job)
-                self._jobs += 1
                 self._compiles += len(job.demands)
             self._changed.notify_all()
 
@@ -59,6 +58,10 @@ class Backlog:
                 batch.append(self._take(stretch))
             return batch
 
+    @property
+    def _jobs(self) -> int:
+        return sum(map(len, self._stretches.values()))
+
     def _stretch_of(self, taker: object) -> deque[Job]:
         own = self._stretches.setdefault(taker, deque())
         if not own:
@@ -67,7 +70,6 @@ class Backlog:
         return own
 
     def _take(self, stretch: deque[Job]) -> Job:
-        self._jobs -= 1
         self._compiles -= len(stretch[0].demands)
         return stretch.popleft()
 
