@@ -62,14 +62,14 @@ def is_compiled() -> bool:
 
 def _all_files() -> Iterator[tuple[str, os.DirEntry[str]]]:
     for package in _PACKAGES:
-        yield from _files(PACKAGE_FOLDER, package)
+        yield from _files(package)
 
 
-def _files(top: str, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    for entry in sorted(os.scandir(f"{top}/{folder}"), key=lambda entry: entry.name):
+def _files(folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    for entry in sorted(os.scandir(f"{PACKAGE_FOLDER}/{folder}"), key=lambda entry: entry.name):
         if entry.name.startswith((".", "__pycache__")) or entry.name.endswith(_EXTENSIONS):
             continue
         if entry.is_dir():
-            yield from _files(top, f"{folder}/{entry.name}")
+            yield from _files(f"{folder}/{entry.name}")
         else:
             yield f"{folder}/{entry.name}", entry
