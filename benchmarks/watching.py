@@ -35,18 +35,25 @@ def latency(options: Options) -> Iterator[Row]:
 
 
 def crowd(options: Options) -> Iterator[Row]:
+    for calls in (0, 6):
+        yield from _crowd(options.folder / str(calls), calls, 5 * options.runs)
+
+
+def _crowd(folder: Path, calls: int, runs: int) -> Iterator[Row]:
     with (
-        _watching(options.folder / "few", 500) as (_, few),
-        _watching(options.folder / "many", 5_000) as (_, many),
+        _watching(folder / "few", 500, calls) as (_, few),
+        _watching(folder / "many", 5_000, calls) as (_, many),
     ):
 
         def after_a_pause(save: Callable[[], float]) -> float:
             time.sleep(1.5)  # until both watches have looked round after their builds
             return save()
 
-        small, large = medians(5 * options.runs, partial(after_a_pause, few), partial(after_a_pause, many))
-    yield within("Watch, from a save among 5,000 programs", large, "among 500", small)
-    packs = [path.read_bytes() for path in (options.folder / "many").glob("build/*/shaders.luvpack")]
+        small, large = medians(runs, partial(after_a_pause, few), partial(after_a_pause, many))
+    yield within(
+        f"Watch, from a save among 5,000 programs that call {calls} functions", large, "among 500", small
+    )
+    packs = [path.read_bytes() for path in (folder / "many").glob("build/*/shaders.luvpack")]
     (floor,) = medians(5, partial(_hashing_time, max(packs, key=len)))
     yield within(
         "The same", large, f"SHA-256 of the larger pack alone, {mebibytes(max(map(len, packs)))}", floor
@@ -123,10 +130,10 @@ def _watch_process(folder: Path) -> Iterator[psutil.Process]:
 
 @contextmanager
 def _watching(
-    folder: Path, programs: int = _PROGRAMS
+    folder: Path, programs: int = _PROGRAMS, calls: int = 6
 ) -> Iterator[tuple[psutil.Process, Callable[[], float]]]:
     """Gives the process, and a function that saves a new edit and times the rebuild."""
-    generate(folder, programs, switches=())
+    generate(folder, programs, switches=(), always=calls)
     edits = count(2)
 
     def await_bundles() -> None:
@@ -135,7 +142,7 @@ def _watching(
             raise SystemExit(f"the watch did not write both bundles: {line}")
 
     def save() -> float:
-        text = shader(0, macros_inside=False, gain=f"{next(edits)}.0")
+        text = shader(0, macros_inside=False, always=calls, gain=f"{next(edits)}.0")
         start = time.perf_counter()
         (folder / "p0.frag").write_text(text)
         await_bundles()

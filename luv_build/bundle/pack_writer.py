@@ -1,10 +1,12 @@
 """Writes `shaders.luvpack`, and writes it again at the speed of copying after a few programs have changed.
 
 The *front* of a pack is all that comes before its modules. The modules are handled in *runs* of a few
-hundred kibibytes. A run ends at a module with a low hash, so an edit leaves the other runs as they were.
+hundred kibibytes. A run ends at a module with a low hash, so a new layout has most of the old one's runs.
 """
 
 import zlib
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, count, pairwise
 from typing import NamedTuple
@@ -14,6 +16,7 @@ from .checksums import Checksum
 from .records import BundleInfo, ProgramRecord
 
 _RUN_BYTES = 1 << 19
+_RUN_MODULES = 128  # for small modules, since a run that an edit touches is joined again from each of its own
 
 
 def pack_chunks(
@@ -39,10 +42,14 @@ class ModuleRuns:
         self._runs: dict[tuple[str, ...], _Run] = {}
 
     def joined(
-        self, digests: Sequence[str], sizes: Sequence[int], read: Callable[[str], bytes]
+        self,
+        cuts: Iterable[slice],
+        digests: Sequence[str],
+        sizes: Sequence[int],
+        read: Callable[[str], bytes],
     ) -> Iterator[tuple[bytes, Checksum]]:
         before, self._runs, room = self._runs, {}, self.room
-        for part in _cut(digests, sizes):
+        for part in cuts:
             key = tuple(digests[part])
             known = before.pop(key, None)
             code = (known and known.code) or b"".join(_padded_modules(key, sizes[part], read))
@@ -61,14 +68,15 @@ class Pack:
         self._chunk_starts: dict[int, int] = {}  # in `_front`, by program id
         # One item for each distinct module, in the order of the file:
         self._digests: list[str] = []
-        self._sizes: list[int] = []
-        self._rooms: list[int] = []
+        self._sizes = array("Q")
+        self._rooms = array("Q")
         self._numbers: dict[str, int] = {}
+        self._cuts: list[slice] = []  # those of each run
         # One item for each entry of the programs' tables of modules:
-        self._entry_starts: list[int] = []  # in `_front`
-        self._entry_modules: list[int] = []
+        self._entry_starts = array("Q")  # in `_front`
+        self._entry_modules = array("Q")
         self._shared: set[str] = set()  # the modules that have several entries
-        self._is_placed = False  # whether the entries have the modules' present offsets
+        self._placed_until = 0  # in `_front`. Entries before it have their modules' present offsets.
 
     def replace(self, record: ProgramRecord) -> None:
         """Takes a new version of one of its programs. Most edits leave all but the modules in place."""
@@ -83,9 +91,10 @@ class Pack:
             zip(old.modules, record.modules.items(), strict=True)
         ):
             number = self._numbers[digest] = self._numbers.pop(before)
-            self._is_placed &= self._rooms[number] == _room(size)
-            self._digests[number], self._sizes[number], self._rooms[number] = digest, size, _room(size)
             at = table + entry * layout.MODULE.size
+            if self._rooms[number] != _room(size):  # later modules move, and all have later entries
+                self._placed_until = min(self._placed_until, at)
+            self._digests[number], self._sizes[number], self._rooms[number] = digest, size, _room(size)
             layout.MODULE.pack_into(self._front, at, layout.MODULE.unpack_from(self._front, at)[0], size)
 
     def chunks(
@@ -93,7 +102,7 @@ class Pack:
     ) -> Iterator[bytes]:
         if not self._front:
             self._lay_out()
-        if not self._is_placed:
+        if self._placed_until < len(self._front):
             self._place_modules()
         end = layout.HEADER.size + len(self._front) + sum(self._rooms)
         library_place = (end, len(library)) if library else (0, 0)
@@ -108,7 +117,7 @@ class Pack:
         )
         yield front
         crc = zlib.crc32(front)
-        for code, checksum in runs.joined(self._digests, self._sizes, read):
+        for code, checksum in runs.joined(self._cuts, self._digests, self._sizes, read):
             crc = checksum.after(crc)
             yield code
         yield tail + zlib.crc32(tail, crc).to_bytes(4, "little")
@@ -123,10 +132,11 @@ class Pack:
     def _lay_out(self) -> None:
         records = self._records.values()
         sizes: Mapping[str, int] = dict(chain.from_iterable(record.modules.items() for record in records))
-        self._digests, self._sizes = list(sizes), list(sizes.values())
-        self._rooms = list(map(_room, self._sizes))
+        self._digests, self._sizes = list(sizes), array("Q", sizes.values())
+        self._rooms = array("Q", map(_room, self._sizes))
         self._numbers = dict(zip(sizes, count()))
-        self._entry_starts, self._entry_modules, self._shared = [], [], set()
+        self._cuts = _cut(self._digests, self._sizes)
+        self._entry_starts, self._entry_modules, self._shared = array("Q"), array("Q"), set()
         front, seen = bytearray(layout.DIRECTORY.size * len(records)), 0
         for number, record in enumerate(records):
             start = self._chunk_starts[record.id] = len(front)
@@ -142,14 +152,15 @@ class Pack:
                 else:
                     seen += 1
         front += bytes(-(layout.HEADER.size + len(front)) % layout.ALIGNMENT)
-        self._front, self._is_placed = front, False
+        self._front, self._placed_until = front, 0
 
     def _place_modules(self) -> None:
         offsets = list(accumulate(self._rooms, initial=layout.HEADER.size + len(self._front)))
         front, write = self._front, layout.MODULE_OFFSET.pack_into
-        for start, module in zip(self._entry_starts, self._entry_modules, strict=True):
+        first = bisect_left(self._entry_starts, self._placed_until)
+        for start, module in zip(self._entry_starts[first:], self._entry_modules[first:], strict=True):
             write(front, start, offsets[module])
-        self._is_placed = True
+        self._placed_until = len(front)
 
 
 def _room(size: int) -> int:
@@ -170,9 +181,10 @@ def _padded_modules(
         yield _padded(code)
 
 
-def _cut(digests: Sequence[str], sizes: Sequence[int]) -> Iterator[slice]:
+def _cut(digests: Sequence[str], sizes: Sequence[int]) -> list[slice]:
     # A power of two, so that an edit seldom changes it.
     usual_size = 1 << (sum(sizes) // max(len(sizes), 1)).bit_length()
-    low_hash = f"{min(0x10000 * usual_size // _RUN_BYTES, 0xFFFF):04x}"
+    modules_in_run = min(max(_RUN_BYTES // usual_size, 1), _RUN_MODULES)
+    low_hash = f"{0xFFFF // modules_in_run:04x}"
     ends = compress(count(1), map(low_hash.__gt__, digests))
-    return (slice(start, end) for start, end in pairwise([0, *ends, len(digests)]) if start < end)
+    return [slice(start, end) for start, end in pairwise([0, *ends, len(digests)]) if start < end]

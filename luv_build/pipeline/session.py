@@ -43,6 +43,7 @@ class Session:
         self.plan: Plan | None = None
         self._spool = Spool(self.layout.state)
         self._built = BuiltPrograms()
+        self._has_all_files = False  # whether `files` has all that the plan was checked against
         self._places: dict[str, Any] = {}  # of `files`
         self._ledger = Ledger({}, {})
         self._ledger_stamp = ""  # as we left it. Empty when the outputs have to be looked at.
@@ -74,13 +75,14 @@ class Session:
         else:
             forgotten = self._inputs.keep(self.files, changed)
         self._built.doubt(self.files if forgotten is None else forgotten)
+        doubted = forgotten if self._has_all_files else None
         try:
             with rare_collections():
                 try:
-                    self._build(findings, progress, publish)
+                    self._build(findings, doubted, progress, publish)
                 except FileNotFoundError:  # someone removed the output folder under us
                     self._ledger_stamp = ""
-                    self._build(findings, progress, publish)
+                    self._build(findings, doubted, progress, publish)
         except CompileError as mistakes:
             problems.add(mistakes.diagnostics)
         except OSError as error:
@@ -104,6 +106,10 @@ class Session:
             seconds=time.perf_counter() - start,
         )
 
+    def changes_since(self, files: Tokens) -> set[str]:
+        """The paths that have come, gone or changed since `self.files` was this."""
+        return self._inputs.differences(files, self.files)
+
     def is_stale(self, targets: Collection[str], gives_way: Callable[[], bool] = lambda: False) -> bool:
         """Looks at the disk for a change to the last build's sources, or to the outputs of `targets`.
 
@@ -122,6 +128,7 @@ class Session:
     def _note_dependencies(self, findings: Findings, forgotten: Mapping[str, Input] | None) -> None:
         """`forgotten` has what was found before at the paths that were read again. None: they all were."""
         inputs, before = self._inputs, self.files
+        self._has_all_files = findings.has_all_files
         if findings.has_all_files:
             self.files = findings.files
         else:
@@ -130,7 +137,7 @@ class Session:
         self.globs = dict(self.plan.globs) if self.plan else {}
         if (
             forgotten is not None
-            and self.files.keys() == before.keys()
+            and all(path in before and path in self.files for path in self.changes_since(before))
             and all(then.lies_as(inputs.lookup(path)) for path, then in forgotten.items())
         ):
             self._places |= listings(inputs, self.globs)
@@ -138,7 +145,11 @@ class Session:
             self._places = places(inputs, self.files, self.globs)
 
     def _build(
-        self, findings: Findings, progress: Progress | None, publish: Callable[[], bool] | None
+        self,
+        findings: Findings,
+        doubted: Collection[str] | None,
+        progress: Progress | None,
+        publish: Callable[[], bool] | None,
     ) -> None:
         layout, manifest = self.layout, self._settings.manifest
         if not os.path.isfile(manifest) and self._inputs.lookup(layout.manifest_name).token == ABSENT:
@@ -149,7 +160,7 @@ class Session:
         # Sources are read under the lock, so the build that publishes last has the newest.
         with locked(layout.lock), closing(cache):
             trusted = self._load_ledger()
-            plan = self._current_plan()
+            plan = self._current_plan(doubted)
             findings.files[layout.manifest_name] = self._inputs.lookup(layout.manifest_name).token
             findings.files.update(plan.loaded.files)
             findings.problems.add(plan.diagnostics)
@@ -174,7 +185,9 @@ class Session:
     def _commit(self, ledger: Ledger, publisher: Publisher, findings: Findings) -> None:
         self._ledger_stamp = ""
         changes = publisher.commit(
-            ledger, lambda paths: refuse_to_overwrite(paths, self._inputs, findings.files)
+            ledger,
+            lambda paths: refuse_to_overwrite(paths, self._inputs, findings.files),
+            self._inputs.differences,
         )
         findings.written, findings.removed = changes.written, changes.removed
         findings.problems.add(changes.warnings)
@@ -201,9 +214,9 @@ class Session:
         self._ledger, self._ledger_stamp = Ledger.load(self.layout), ""
         return False
 
-    def _current_plan(self) -> Plan:
+    def _current_plan(self, doubted: Collection[str] | None) -> Plan:
         plan, inputs = self.plan, self._inputs
-        if plan is None or not plan.is_current(inputs):
+        if plan is None or not plan.is_current(inputs, doubted):
             if plan and inputs.unchanged(plan.loaded.files):
                 loaded = plan.loaded
             else:

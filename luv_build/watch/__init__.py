@@ -101,7 +101,7 @@ def _rebuild(
             break
         if not changes.wait():
             return
-    differing = {name for name, _ in files.items() ^ session.files.items()}
+    differing = session.changes_since(files)
     inputs = session.layout.new_inputs()
     was_edited = globs != session.globs or any(
         not any(map(surroundings.makes, inputs.places_of(name))) for name in differing

@@ -104,6 +104,21 @@ def test_saves_that_keep_the_plan_end_equal_to_a_clean_build(tmp_path, monkeypat
             assert len(Pack(pack).programs()) == 8 and is_whole(project.output / "vulkan")
 
 
+def test_the_changes_of_a_save_are_the_paths_that_came_went_or_differ(built):
+    rng = random.Random(1)
+    built.write({f"lib/{number}.glsl": "" for number in range(4)})
+    with Session(built.settings()) as session:
+        session.build()
+        for step in range(30):
+            before = session.files
+            head = "\n".join(f'#include "{number}.glsl"' for number in rng.sample(range(5), rng.randrange(3)))
+            edits = {"flat.frag": fragment("1.0", head), f"lib/{rng.randrange(4)}.glsl": f"// {step}"}
+            save(session, built, dict(rng.sample(sorted(edits.items()), rng.randrange(3))))
+            now = session.files
+            expected = {path for path in {*before, *now} if before.get(path) != now.get(path)}
+            assert session.changes_since(before) == expected
+
+
 def test_a_save_that_makes_a_shared_file_differ_is_refused(tmp_path):
     program = "{{fragment: {}.frag, names: {{file: both.bin}}}}"
     manifest = f"{TARGETS}programs: {{a: {program.format('a')}, b: {program.format('b')}}}"

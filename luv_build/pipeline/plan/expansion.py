@@ -1,7 +1,7 @@
 """The plan: a manifest with its globs expanded into programs, for the targets that are wanted."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -40,9 +40,14 @@ class Plan(NamedTuple):
     own_axes: OwnAxes
     outside_versions: OutsideVersions
 
-    def is_current(self, inputs: Inputs) -> bool:
+    def is_current(self, inputs: Inputs, doubted: Collection[str] | None = None) -> bool:
+        """Given `doubted`, it takes the programs' other sources to be as they were when it was last asked."""
         listings = (inputs.glob(*glob).token == token for glob, token in self.globs.items())
-        is_same = inputs.unchanged(self.loaded.files) and all(listings) and self.own_axes.is_current(inputs)
+        is_same = (
+            inputs.unchanged(self.loaded.files)
+            and all(listings)
+            and self.own_axes.is_current(inputs, doubted)
+        )
         return is_same and self.outside_versions.are_current()
 
 

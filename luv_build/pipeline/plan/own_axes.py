@@ -4,7 +4,7 @@ It also sees where a source is not in the language that its suffix picks, since 
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from importlib import import_module
 from math import prod
 from typing import NamedTuple
@@ -66,9 +66,12 @@ class OwnAxes:
     def files(self) -> Tokens:
         return dict(self._tokens)
 
-    def is_current(self, inputs: Inputs) -> bool:
+    def is_current(self, inputs: Inputs, doubted: Collection[str] | None) -> bool:
         """An edit that leaves a source's axis as it was needs no new plan."""
-        for path in list(inputs.differing(self._tokens)):
+        tokens = self._tokens
+        if doubted is not None:
+            tokens = {path: tokens[path] for path in doubted if path in tokens}
+        for path in list(inputs.differing(tokens)):
             if any(_stated(path, language, inputs) != then for language, then in self._sources[path].items()):
                 return False
             self._tokens[path] = inputs.lookup(path).token

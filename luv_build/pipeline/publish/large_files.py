@@ -1,6 +1,7 @@
 """A large pack takes longer to hash, and to free, than a shader takes to compile. Other threads do both."""
 
 import hashlib
+import heapq
 import os
 import shutil
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-_LARGE = 1 << 20
+_LARGE = 2 << 20
 _CHUNKS_AHEAD = 16  # that are written and not yet hashed
 _HELD_FILES = 32
 
@@ -45,8 +46,11 @@ def _write_while_hashing(
 
 
 def remove_tree(folder: str) -> None:
-    """The names go at once. A file's blocks are freed when it is last closed, which can wait for the disk."""
-    held = _open_large_files(folder) if sys.platform != "win32" else []
+    """The names go at once. A file's blocks are freed when it is last closed, which can wait for the disk.
+
+    Even a small file's can, behind a pack that is still being written out.
+    """
+    held = _open_largest_files(folder) if sys.platform != "win32" else []
     shutil.rmtree(folder, ignore_errors=True)
     if held and os.path.lexists(folder):  # NFS keeps a name for a file that is open
         _close_all(held)
@@ -55,12 +59,14 @@ def remove_tree(folder: str) -> None:
         threading.Thread(target=_close_all, args=[held], daemon=True).start()
 
 
-def _open_large_files(folder: str) -> list[int]:
+def _open_largest_files(folder: str) -> list[int]:
     held: list[int] = []
     with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if len(held) < _HELD_FILES and entry.stat(follow_symlinks=False).st_size > _LARGE:
-                held.append(os.open(entry.path, os.O_RDONLY))
+        files = [
+            (entry.stat().st_size, entry.path) for entry in entries if entry.is_file(follow_symlinks=False)
+        ]
+        for _, path in heapq.nlargest(_HELD_FILES, files):
+            held.append(os.open(path, os.O_RDONLY))
     return held
 
 

@@ -28,6 +28,7 @@ from ..disk import (
 )
 from ..problems import changed_file_kept, foreign_files, write_error
 from ..signals import uninterrupted
+from ..sources.inputs import Comparison, differing_paths
 from ..store.ledger import Destination, Ledger, PublishedFolder, sha256_in
 from ..store.spool import Blob
 from .large_files import remove_tree, write_hashed
@@ -177,7 +178,12 @@ class Publisher:
             self._folders[name] = StagedFolder(path, index, before, self._staging, entry)
         return self._folders[name]
 
-    def commit(self, ledger: Ledger, guard: Callable[[list[str]], None] = lambda paths: None) -> Committed:
+    def commit(
+        self,
+        ledger: Ledger,
+        guard: Callable[[list[str]], None] = lambda paths: None,
+        compare: Comparison = differing_paths,
+    ) -> Committed:
         """Brings `ledger` up to date with the folders, and saves it. An exception means that nothing changed.
 
         `guard` may refuse the paths about to be replaced whose content we did not write.
@@ -193,7 +199,7 @@ class Publisher:
             move_all([move for each in moves.values() for move in each], in_the_way, self._staging)
             try:
                 self._remove(stale, set(in_the_way))
-                self._record(ledger)
+                self._record(ledger, compare)
             except OSError as error:  # the claims stay, so the next publisher takes it from here
                 cause = write_error(error, self._destination.output).message
                 message = f"the new files are in place, but {cause}; the next run will tidy up"
@@ -270,7 +276,7 @@ class Publisher:
         for name, claim in self.ownership.claims.items():  # a killed publisher may have left empty folders
             remove_empty_folders(os.path.join(self._destination.output, name, ""), claim.files)
 
-    def _record(self, ledger: Ledger) -> None:
+    def _record(self, ledger: Ledger, compare: Comparison) -> None:
         for name, folder in self._folders.items():
             entry = ledger.entries.pop(name, PublishedFolder("", {}))
             if outputs := folder.settled():
@@ -281,7 +287,7 @@ class Publisher:
                 ledger.entries[name] = PublishedFolder(claim.manifest, files)
         may_amend = self._trusted and not any(folder.former() for folder in self._folders.values())
         offered = {name: folder.outputs for name, folder in self._folders.items()}
-        if not (may_amend and ledger.save_as_amendment(self._destination, self._before, offered)):
+        if not (may_amend and ledger.save_as_amendment(self._destination, self._before, offered, compare)):
             ledger.save(self._destination)
         with suppress(FileNotFoundError):
             os.remove(self._destination.claims)

@@ -51,6 +51,19 @@ class _Contents(NamedTuple):
     entries: list[os.DirEntry[str]]
     error: str = ""
 
+    def matches_as(self, other: "_Contents") -> bool:
+        """Whether no pattern could tell them apart. A link may lead elsewhere under the same name."""
+        try:
+            has_links = any(map(os.DirEntry.is_symlink, (*self.entries, *other.entries)))
+            return not has_links and self._outline() == other._outline()
+        except OSError:
+            return False
+
+    def _outline(self) -> object:
+        files = {entry.name for entry in self.entries if entry.is_file()}
+        folders = {entry.name for entry in self.entries if entry.is_dir()}
+        return self.real_path, self.error, files, folders
+
 
 class Walker:
     """Remembers all that it has seen."""
@@ -64,8 +77,14 @@ class Walker:
         self._tops: dict[str, Level] = {}
 
     def after(self, changed: Collection[str]) -> "Walker":
-        """A walker that reads these folders anew."""
-        return Walker(self.unlisted, {key: each for key, each in self.read.items() if key not in changed})
+        """A walker that has read these folders anew, or this one if they hold what they did.
+
+        They do after an editor has saved a file by renaming another over it.
+        """
+        fresh = {folder: _read_folder(folder) for folder in changed if folder in self.read}
+        if all(self.read[folder].matches_as(now) for folder, now in fresh.items()):
+            return self
+        return Walker(self.unlisted, self.read | fresh)
 
     def match(self, top: str, pattern: str) -> tuple[list[str], list["Level"], list[Unreadable]]:
         """The files below `top` that fit, the levels that were listed for them, and what could not be."""

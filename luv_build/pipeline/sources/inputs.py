@@ -9,7 +9,7 @@ import hashlib
 import os
 import posixpath
 import stat
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from .name_search import NameIndex
 
 # Files by the path that was asked for, each with its `Input.token`.
 Tokens = Mapping[str, str]
+Comparison = Callable[[Tokens, Tokens], set[str]]  # with the result of `differing_paths`
 
 ABSENT = ""
 
@@ -33,6 +34,11 @@ def digest(data: bytes) -> str:
 def digest_of(*values: object) -> str:
     """For values with a stable `repr`: no sets, and nothing that shows an address."""
     return digest(ascii(values).encode())
+
+
+def differing_paths(first: Tokens, second: Tokens) -> set[str]:
+    """Those that only one of them has, or that have different tokens."""
+    return {path for path, _ in first.items() ^ second.items()}
 
 
 class Input(NamedTuple):
@@ -70,6 +76,8 @@ class Inputs:
         self._by_name: dict[str, Input] = {}
         self._tokens: dict[str, str] = {}  # by path
         self._paths_at: dict[str, list[str]] = {}  # by place
+        self._kept: Collection[str] | None = None  # the last `paths` of `keep`
+        self._looked_up: list[str] = []  # anew, since then
         self.unreadable: set[str] = set()  # the paths whose `Input` has an error
         self._listings: dict[tuple[str, str], GlobListing] = {}
         self._neighbours: dict[str, NameIndex] = {}
@@ -81,6 +89,7 @@ class Inputs:
             name = self._canonical(path)
             found = self._by_path[path] = self._by_name[name] = self._by_name.get(name) or self._read(name)
             self._tokens[path] = found.token
+            self._looked_up.append(path)
             for place in found.places:
                 self._paths_at.setdefault(place, []).append(path)
             if found.error:
@@ -101,6 +110,14 @@ class Inputs:
         """The paths that now have other tokens. Those known to be the same cost next to nothing."""
         doubtful = filterfalse(self._tokens.items().__contains__, tokens.items())
         return (path for path, token in doubtful if self.lookup(path).token != token)
+
+    def differences(self, before: Tokens, now: Tokens) -> set[str]:
+        """`differing_paths`, for tokens that we gave. It needs no search if `before` was last kept."""
+        if before is self._kept:
+            paths = {path for path in self._looked_up if before.get(path) != now.get(path)}
+            if len(now) - len(before) == sum((path in now) - (path in before) for path in paths):
+                return paths
+        return differing_paths(before, now)
 
     def glob(self, root: str, pattern: str) -> GlobListing:
         if (root, pattern) not in self._listings:
@@ -143,10 +160,10 @@ class Inputs:
             for path in self._by_path.keys() - paths:
                 self._forget(path)
         touched = {path for place in changed for path in self._paths_at.get(place, ())}
-        self._neighbours = {}
+        self._kept, self._looked_up, self._neighbours = paths, [], {}
         self._real_folder.cache_clear()
-        if not self._walker.read.keys().isdisjoint(changed):
-            self._walker, self._listings = self._walker.after(changed), {}
+        if (walker := self._walker.after(changed)) is not self._walker:
+            self._walker, self._listings = walker, {}
         return {path: self._forget(path) for path in touched}
 
     def name_of(self, location: str) -> str:

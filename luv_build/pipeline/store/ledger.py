@@ -11,14 +11,13 @@ import os
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from luv_build.targets import api_named
 
 from ..api import Settings
 from ..disk import replace_content, stamp, statuses
-from ..sources.inputs import Inputs, Tokens, digest_of
+from ..sources.inputs import Comparison, Inputs, Tokens, digest_of
 from .identity import code_stamp, compiler_identity
 
 FORMAT = 1
@@ -131,24 +130,29 @@ class Ledger(NamedTuple):
         replace_content(destination.ledger, _encode(self.declared) + _encode(entries))
 
     def save_as_amendment(
-        self, destination: Destination, on_disk: "Ledger", outputs: Mapping[str, Mapping[str, str]]
+        self,
+        destination: Destination,
+        on_disk: "Ledger",
+        outputs: Mapping[str, Mapping[str, str]],
+        compare: Comparison,
     ) -> bool:
         """Says whether it could. `outputs` has, by target, at least those that differ. None may have gone."""
         if self.declared != on_disk.declared or self.entries.keys() != on_disk.entries.keys():
             return False
         amendment = {}
-        news: dict[tuple[int, int], Tokens | None] = {}  # the targets of one build have the same `files`
         for target, entry in self.entries.items():
             old = on_disk.entries[target]
-            if (pair := (id(old.files), id(entry.files))) not in news:
-                news[pair] = _news(old.files, entry.files)
-            if news[pair] is None:
+            paths = compare(old.files, entry.files)
+            if not paths <= entry.files.keys():  # an amendment cannot say that one has gone
                 return False
             amendment[target] = {
                 field: now
                 for field, then, now in zip(entry._fields, old, entry, strict=True)
                 if field not in _AMENDED_BY_ITEM and then is not now and then != now
-            } | {"outputs": outputs.get(target, {}), "files": news[pair]}
+            } | {
+                "outputs": outputs.get(target, {}),
+                "files": {path: entry.files[path] for path in sorted(paths)},
+            }
         with open(destination.ledger, "ab") as file:
             line = _encode(amendment)
             return file.tell() % _AMENDED_BYTES + len(line) < _AMENDED_BYTES and file.write(line) > 0
@@ -199,12 +203,6 @@ def tools_unchanged(noted: Mapping[str, Any]) -> bool:
         return bool(api.find_tools(tuple(noted["need"])).identity == noted["identity"])
     except CompileError:
         return False
-
-
-def _news(then: Tokens, now: Tokens) -> Tokens | None:
-    """None if a path has gone, which an amendment cannot say."""
-    news = dict(filterfalse(then.items().__contains__, now.items()))
-    return news if len(then) + sum(path not in then for path in news) == len(now) else None
 
 
 def _amend(entries: dict[str, dict[str, Any]], amendment: Mapping[str, Mapping[str, Any]]) -> None:

@@ -7,6 +7,7 @@ import pytest
 from luv_build.cli import main
 from luv_build.pipeline.plan.expansion import load, make_plan
 from luv_build.pipeline.session import Session
+from luv_build.pipeline.store.cache import LIMIT_VARIABLE
 from luv_build.pipeline.store.ledger import BuildLayout
 from tests.support.compiling import compile_text
 from tests.support.pipeline_project import Project, reasons, stages, text_of
@@ -116,6 +117,18 @@ def test_only_an_edit_to_the_versions_makes_a_new_plan(tmp_path):
     project.write({"a.glsl": shader(y=6, z=7)})
     project.build()
     assert modules(project) == {"a": storing(6), "a.version-z": storing(7)}
+
+
+def test_a_version_saved_during_a_build_that_stopped_early_is_seen_by_the_next(tmp_path, monkeypatch):
+    project = project_with(tmp_path, "programs: {a: {source: a.glsl}}")
+    with Session(project.settings()) as session:
+        assert session.build().ok
+        project.write({"a.glsl": shader(x=4, y=5)})
+        with monkeypatch.context() as patch:
+            patch.setenv(LIMIT_VARIABLE, "much")
+            assert reasons(session.build(changed=[str(tmp_path / "a.glsl")])) == ["invalid-option"]
+        assert session.build(changed=[]).ok
+    assert modules(project) == {"a": storing(4), "a.version-y": storing(5)}
 
 
 def test_a_plan_does_not_read_the_sources_of_other_targets(tmp_path):

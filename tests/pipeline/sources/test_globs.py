@@ -167,3 +167,33 @@ def test_init_writes_no_manifest_that_lacks_a_folder(project, deny, capsys):
     assert cli.main(["init"]) == 1
     assert "lib: Permission denied" in capsys.readouterr().err
     assert not (project.root / "shaders.yaml").exists()
+
+
+def test_a_listing_is_kept_until_its_folder_holds_something_else(project):
+    project.write({"g/a.frag": "", "g/b.frag": "", "g/c.frag/d.txt": ""})
+    folder, inputs = project.root / "g", Inputs(str(project.root))
+
+    def listing():
+        inputs.keep({}, [str(folder)])
+        return inputs.glob("g", "*.frag")
+
+    first = listing()
+    project.write({"g/draft": "saved"})
+    os.replace(folder / "draft", folder / "a.frag")
+    assert listing() is first and first.matches == ("a.frag", "b.frag")
+    os.replace(folder / "b.frag", folder / "b")  # a file and a folder change names
+    os.replace(folder / "c.frag", folder / "b.frag")
+    os.replace(folder / "b", folder / "c.frag")
+    assert listing().matches == ("a.frag", "c.frag")
+
+
+@posix_only
+def test_a_listing_follows_a_link_that_is_repointed_under_its_name(project):
+    project.write({"g/a.frag": "", "real.frag": ""})
+    link, inputs = project.root / "g/b.frag", Inputs(str(project.root))
+    link.symlink_to("../real.frag")
+    assert inputs.glob("g", "*.frag").matches == ("a.frag", "b.frag")
+    link.unlink()
+    link.symlink_to("../gone.frag")
+    inputs.keep({}, [str(link.parent)])
+    assert inputs.glob("g", "*.frag").matches == ("a.frag",)
