@@ -4,9 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from typing import NamedTuple
+
+from luv_build.compiler.slotted import slotted
 
 from .c_arrays import size_symbol
 from .c_names import CNamespace, own_names, quoted, words
@@ -27,7 +29,7 @@ class _Named(NamedTuple):
     opening: str  # its lines before the structs
 
 
-@dataclass
+@slotted
 class HeaderMemory:
     """What one header leaves for the next, since naming a program's parts is most of the work."""
 

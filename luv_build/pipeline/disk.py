@@ -24,6 +24,15 @@ def write_file(path: str, chunks: Iterable[bytes]) -> None:
         os.close(descriptor)
 
 
+def read_file(path: str, size: int) -> bytes:
+    """As quick as `write_file`, for a small file whose size is known."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        return os.read(descriptor, size)
+    finally:
+        os.close(descriptor)
+
+
 def read_chunks(path: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
         while chunk := file.read(_CHUNK):

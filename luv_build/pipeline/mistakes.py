@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ..compiler.diagnostics import Diagnostic
+from ..compiler.slotted import slotted
 from ..compiler.stages import STAGES
 from .api import Problem
 from .sources.inputs import Inputs
@@ -16,7 +17,7 @@ _NAMED = 5
 _CIRCUMSTANCES = re.compile(rf"; did you mean .*|(?<![\w'])(?:{'|'.join(STAGES)}|\d+)(?![\w'])")
 
 
-@dataclass
+@slotted
 class Reach:
     """Where a diagnostic came up."""
 

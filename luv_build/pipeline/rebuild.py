@@ -3,10 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 from ..compiler.diagnostics import CompileError
+from ..compiler.slotted import slotted
 from .api import Explanation, Progress
 from .assemble.bundle_files import BundleAssembler, WriterMemory, products
 from .assemble.bundle_parts import BundleParts
@@ -47,7 +48,7 @@ class SessionState(NamedTuple):
     is_repeated: bool  # the session has built before, and so is likely to build again
 
 
-@dataclass
+@slotted
 class Findings:
     """What a build has learnt so far, which counts however it ends."""
 

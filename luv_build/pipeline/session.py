@@ -22,6 +22,7 @@ from .publish.publisher import Publisher
 from .rebuild import Findings, Rebuild, SessionState
 from .sources.inputs import ABSENT, Input, Tokens
 from .store.cache import DEFAULT_LIMIT, LIMIT_VARIABLE, Cache, parse_size
+from .store.identity import recall
 from .store.ledger import BuildLayout, Ledger, listings, places
 from .store.spool import Spool
 from .toolbox import Toolbox
@@ -212,6 +213,8 @@ class Session:
         except FileNotFoundError:
             pass
         self._ledger, self._ledger_stamp = Ledger.load(self.layout), ""
+        for entry in self._ledger.entries.values():
+            recall(entry.code_stamp, entry.identity)
         return False
 
     def _current_plan(self, doubted: Collection[str] | None) -> Plan:

@@ -1,12 +1,13 @@
 """The files of a bundle that span its programs: the pack, the C header, the API's library and the index."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from luv_build.bundle import writer
 from luv_build.bundle.c_header import HeaderMemory
 from luv_build.bundle.pack_writer import ModuleRuns
 from luv_build.bundle.records import INDEX_NAME, PACK_NAME, BundleInfo
+from luv_build.compiler.slotted import slotted
 from luv_build.targets import api_named
 from luv_build.targets.tools import Store, Tools
 
@@ -44,7 +45,7 @@ def bundle_info(target: Target) -> BundleInfo:
     )
 
 
-@dataclass
+@slotted
 class WriterMemory:
     """What the writers of one target's files keep from one build to the next. It changes no byte."""
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import yaml
@@ -16,6 +16,7 @@ import yaml
 from luv_build.compiler.api import File
 from luv_build.compiler.diagnostics import CompileError, Diagnostic, Note, Site
 from luv_build.compiler.options import BOOLEANS
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import decode, site
 
 from . import limits
@@ -23,7 +24,7 @@ from . import limits
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-@dataclass(slots=True)
+@slotted
 class YamlScalar:
     site: Site
     text: str
@@ -39,13 +40,13 @@ class YamlScalar:
         return BOOLEANS.get(self.text.lower(), self.text) if self.plain else self.text
 
 
-@dataclass(slots=True)
+@slotted
 class YamlList:
     site: Site
     items: list[YamlNode]
 
 
-@dataclass(slots=True)
+@slotted
 class YamlMapping:
     site: Site
     fields: dict[str, YamlField] = field(default_factory=dict)
@@ -54,7 +55,7 @@ class YamlMapping:
 YamlNode = YamlScalar | YamlList | YamlMapping
 
 
-@dataclass(slots=True)
+@slotted
 class YamlField:
     name: str
     site: Site  # of the key

@@ -3,10 +3,10 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 
-from ..disk import stamp
+from ..disk import read_file, stamp
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 
@@ -19,36 +19,47 @@ _EXTENSIONS = (".so", ".pyd")
 _FRESH_SECONDS = 1.0
 
 
+_File = tuple[str, os.stat_result]  # its name below the package
+
+_recalled: dict[str, str] = {}  # identities by `code_stamp`
+
+
+@cache
 def compiler_identity() -> str:
     """A hash of our own code, which unlike a version number also tells two checkouts apart."""
-    return _first_hash()[0]
+    return _recalled.get(code_stamp()) or _hash_of_code(_first_look()[0])
+
+
+def recall(code_stamp: str, identity: str) -> None:
+    """Takes what an earlier build found, which saves reading hundreds of files if they are untouched."""
+    _recalled[code_stamp] = identity
 
 
 def has_been_replaced() -> bool:
     """Whether other code is installed by now, as it may be under a long watch."""
-    identity, taken_at = _first_hash()
-    return time.monotonic() - taken_at > _FRESH_SECONDS and _hash_of_code() != identity
+    identity, age = compiler_identity(), time.monotonic() - _first_look()[1]
+    return age > _FRESH_SECONDS and _hash_of_code(_all_files()) != identity
 
 
 @cache
 def code_stamp() -> str:
     """Changes with any write to our code. It is quicker than the identity, but holds only on this machine."""
-    found = ((name, entry.stat()) for name, entry in _all_files())
-    return hashlib.sha256(ascii([(name, stamp(status)) for name, status in found]).encode()).hexdigest()[:32]
+    lines = [f"{name} {stamp(status)}" for name, status in _first_look()[0]]
+    return hashlib.sha256(os.fsencode("\n".join(lines))).hexdigest()[:32]
 
 
 @cache
-def _first_hash() -> tuple[str, float]:
-    code_stamp()  # first, so that a write in between cannot hide behind it
-    return _hash_of_code(), time.monotonic()
+def _first_look() -> tuple[list[_File], float]:
+    """It comes before any reading, so a write in between cannot hide behind the stamp."""
+    return _all_files(), time.monotonic()
 
 
-def _hash_of_code() -> str:
+def _hash_of_code(files: Iterable[_File]) -> str:
     digest = hashlib.sha256()
-    for name, entry in _all_files():
-        with open(entry.path, "rb", buffering=0) as file:
-            # Git may have given a Windows checkout other line ends.
-            digest.update(b"%s\0%s\0" % (os.fsencode(name), file.read().replace(b"\r", b"")))
+    for name, status in files:
+        # Git may have given a Windows checkout other line ends.
+        text = read_file(f"{PACKAGE_FOLDER}/{name}", status.st_size).replace(b"\r", b"")
+        digest.update(b"%s\0%s\0" % (os.fsencode(name), text))
     return digest.hexdigest()[:32]
 
 
@@ -60,16 +71,15 @@ def is_compiled() -> bool:
     return driver is not None and str(driver.origin).endswith(_EXTENSIONS)
 
 
-def _all_files() -> Iterator[tuple[str, os.DirEntry[str]]]:
-    for package in _PACKAGES:
-        yield from _files(package)
-
-
-def _files(folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    for entry in sorted(os.scandir(f"{PACKAGE_FOLDER}/{folder}"), key=lambda entry: entry.name):
-        if entry.name.startswith((".", "__pycache__")) or entry.name.endswith(_EXTENSIONS):
-            continue
-        if entry.is_dir():
-            yield from _files(f"{folder}/{entry.name}")
-        else:
-            yield f"{folder}/{entry.name}", entry
+def _all_files() -> list[_File]:
+    files, folders = [], list(_PACKAGES)
+    for folder in folders:
+        for entry in os.scandir(f"{PACKAGE_FOLDER}/{folder}"):
+            name = entry.name
+            if name.startswith((".", "__pycache__")) or name.endswith(_EXTENSIONS):
+                continue
+            if entry.is_dir():
+                folders.append(f"{folder}/{name}")
+            else:
+                files.append((f"{folder}/{name}", entry.stat()))
+    return sorted(files)

@@ -7,7 +7,6 @@ Fresh results are decoded from shards too, so they cannot differ from cached one
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -26,6 +25,7 @@ from luv_build.compiler.diagnostics import Diagnostic, Note, Site
 from luv_build.compiler.front import language_of
 from luv_build.compiler.holes import Hole, HoleKey, SlotKey, key_from_json
 from luv_build.compiler.reflection.facts import StageFacts
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source_language import SourceLanguage
 from luv_build.compiler.stages import StageName
 
@@ -73,7 +73,7 @@ class FreshResult(NamedTuple):
     failed: bool = False
 
 
-@dataclass(slots=True, eq=False)
+@slotted
 class Record:
     """One product, as the pipeline holds it."""
 

@@ -1,16 +1,17 @@
 """Who asks for room in the tables of slots that an API numbers apart."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from luv_build.compiler.diagnostics import CompileError, Diagnostic, Site
 from luv_build.compiler.holes import AddedSlot, SlotKey
 from luv_build.compiler.reflection.facts import ResourceFacts
+from luv_build.compiler.slotted import slotted
 
 from .signature import LinkSignature, slot_key
 
 
-@dataclass
+@slotted
 class SlotClaim:
     """One binding's run of slots in one table. Resources that alias the binding share it."""
 

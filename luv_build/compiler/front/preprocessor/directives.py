@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Generic
 
 from luv_build.compiler import limits
 from luv_build.compiler.api import File, Reader, Request
 from luv_build.compiler.diagnostics import CompileError, Diagnostic, suggestion
+from luv_build.compiler.slotted import slotted
 from luv_build.compiler.source import Span, Trail, diagnostic, error, read_main, warning
 
 from .conditions import Condition, condition_holds
@@ -24,7 +25,7 @@ from .segments import CONDITIONALS, Chunk, Directive, made_directive
 _KEPT_READINGS = 32  # of one paragraph
 
 
-@dataclass(slots=True)
+@slotted
 class _Conditional:
     opening: Directive
     settled: bool  # a branch has been taken, or none may be
@@ -32,7 +33,7 @@ class _Conditional:
     seen_else: bool = False
 
 
-@dataclass(slots=True)
+@slotted
 class OpenFile:
     lexed: Lexed
     conditionals: list[_Conditional] = field(default_factory=list)
