@@ -20,7 +20,7 @@ def build(settings: Settings, progress: Progress | None = None, compiled: set[in
         with rare_collections():  # for the imports too
             from .session import Session
 
-            with Session(settings) as session:
+            with Session(settings, builds_once=True) as session:
                 outcome = session.build(progress, compiled=compiled)
     return outcome._replace(seconds=time.perf_counter() - start)
 

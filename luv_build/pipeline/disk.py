@@ -57,12 +57,12 @@ def statuses(folder: str, names: Iterable[str]) -> Iterator[Iterator[os.stat_res
         os.close(descriptor)
 
 
-def replace_content(path: str, data: bytes) -> None:
+def replace_content(path: str, *chunks: bytes) -> None:
     """Leaves the old content or the new. The next call clears what a killed one left."""
     temporary = draft_of(path)
     os.makedirs(os.path.dirname(temporary), exist_ok=True)
     try:
-        write_file(temporary, [data])
+        write_file(temporary, chunks)
         replace(temporary, path)
     except OSError:
         with suppress(OSError):

@@ -29,11 +29,12 @@ from .toolbox import Toolbox
 
 
 class Session:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, builds_once: bool = False) -> None:
         self.layout = BuildLayout(settings)
         self.files: Tokens = {}  # what the last build depended on
         self.globs: dict[tuple[str, str], str] = {}
         self._settings = settings
+        self._builds_once = builds_once
         self._inputs = self.layout.new_inputs()
         self._helpers = (
             Cluster(settings.scheduler)
@@ -172,6 +173,8 @@ class Session:
             rebuild = Rebuild(state, plan, self._inputs, findings, progress)
             with Publisher(layout, self._ledger, trusted) as publisher:
                 rebuild.build_programs(self._ledger, publisher, stage=publish is not None)
+                if self._builds_once:
+                    self._helpers.close()  # their memory is better spent on writing the bundles
                 if publish and not findings.problems.failed:
                     ledger = rebuild.stage_bundles(self._ledger, publisher)
                     if publish():

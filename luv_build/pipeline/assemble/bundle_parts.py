@@ -76,7 +76,7 @@ class BundleParts:
 
 
 def _names(part: LinkedProgram) -> Iterable[str]:
-    return chain(part.folded, part.symbol_claims)
+    return chain(part.folded_names(), part.symbol_claims)
 
 
 def _outline(part: LinkedProgram) -> object:

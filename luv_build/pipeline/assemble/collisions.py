@@ -26,14 +26,14 @@ def collisions(
                 break
     libraries = [api.library_file for api in all_apis() if api.library_file]
     own = {folded(name): name for name in (INDEX_NAME, *libraries, *products(target))}
-    files = set(own).union(*(program.folded for program in linked.values()))
+    files = set(own).union(*(program.folded_names() for program in linked.values()))
     folders = {
         folded(folder): name
         for name, program in linked.items()
         for path in (program.files if program.claims else [name])
         for folder in folders_of(path)
     }
-    wanted = len(own) + sum(len(program.folded) for program in linked.values())
+    wanted = len(own) + sum(len(program.files) for program in linked.values())
     if len(files) < wanted or not files.isdisjoint(folders):
         yield from _with_own_files(own, folders, linked, programs)
         yield from _with_each_other(folders, linked, programs)
@@ -49,7 +49,7 @@ def _with_own_files(
         if key in folders:
             message = f"the program '{folders[key]}' needs a folder where the bundle has its file '{file}'"
             yield Diagnostic(message, "output-collision", programs[folders[key]].site)
-        for name in (name for name, program in linked.items() if key in program.folded):
+        for name in (name for name, program in linked.items() if key in program.folded_names()):
             message = f"the program '{name}' cannot have the name '{file}', which the bundle keeps for itself"
             yield Diagnostic(message, "output-collision", programs[name].site)
 

@@ -26,6 +26,7 @@ from luv_build.targets.tools import Store, Tools
 from ..execute.demands import PendingProgram
 from ..explain import recipe
 from ..manifest.model import Target
+from ..manifest.names import folded
 from ..problems import warnings_as_errors
 from ..sources.inputs import Inputs, digest
 from ..store.results import Record
@@ -47,7 +48,6 @@ class LinkedProgram(NamedTuple):
     record: ProgramRecord
     key: str  # of the record
     files: Mapping[str, str]  # each file's SHA-256
-    folded: frozenset[str]  # their names, as a file system that ignores case sees them
     code: Mapping[str, Blob]  # the content of its files, by SHA-256
     stage_code: frozenset[str]  # of those, the stages and their binaries. The rest are C arrays.
     tools: Sequence[Tools]  # for each of `targets`
@@ -58,6 +58,10 @@ class LinkedProgram(NamedTuple):
     claims: Mapping[str, NameClaim]  # by folded file name; none if it has only the usual names
     symbols: Mapping[str, str]  # the SHA-256 of the code behind each external C array
     symbol_claims: Mapping[str, NameClaim]
+
+    def folded_names(self) -> Iterator[str]:
+        """Of its files, as a file system that ignores case sees them. No two are equal."""
+        return map(folded, self.files)
 
 
 class ProgramAssembler:
@@ -121,7 +125,6 @@ class ProgramAssembler:
             record,
             digest(record.to_bytes()),
             self._files.files,
-            frozenset(self._files.claims),
             self._code | self._files.arrays,
             frozenset(self._code),
             [how.tools for how in used],

@@ -127,7 +127,7 @@ class Ledger(NamedTuple):
 
     def save(self, destination: Destination) -> None:
         entries = {target: entry._asdict() for target, entry in self.entries.items()}
-        replace_content(destination.ledger, _encode(self.declared) + _encode(entries))
+        replace_content(destination.ledger, *_encode(self.declared), *_encode(entries))
 
     def save_as_amendment(
         self,
@@ -154,7 +154,7 @@ class Ledger(NamedTuple):
                 "files": {path: entry.files[path] for path in sorted(paths)},
             }
         with open(destination.ledger, "ab") as file:
-            line = _encode(amendment)
+            line = b"".join(_encode(amendment))
             return file.tell() % _AMENDED_BYTES + len(line) < _AMENDED_BYTES and file.write(line) > 0
 
     def current_targets(self, layout: BuildLayout, inputs: Inputs) -> tuple[str, ...] | None:
@@ -214,9 +214,10 @@ def _amend(entries: dict[str, dict[str, Any]], amendment: Mapping[str, Mapping[s
                 entries[target][field] = value
 
 
-def _encode(value: object) -> bytes:
+def _encode(value: object) -> tuple[bytes, ...]:
+    """One line, in pieces, since it can be many megabytes."""
     body = json.dumps(value, separators=(",", ":"), check_circular=False).encode()
-    return b"%d %08x %s\n" % (FORMAT, zlib.crc32(body), body)
+    return b"%d %08x " % (FORMAT, zlib.crc32(body)), body, b"\n"
 
 
 def _decode(line: bytes) -> Any:

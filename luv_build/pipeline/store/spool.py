@@ -5,7 +5,7 @@ import threading
 import weakref
 from typing import NamedTuple
 
-_MEMORY_BYTES = 64 << 20
+_MEMORY_BYTES = 16 << 20
 _FILE_BYTES = 256 << 20  # a file only grows, so a long watch must move on to another
 
 
