@@ -9,6 +9,7 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from SCons.Environment import OverrideEnvironment
 from SCons.Errors import BuildError
 from SCons.Scanner import ScannerBase
 from SCons.Script import GetOption
-from SCons.Util import display
+from SCons.Util import display, hash_file_signature
 
 _LINKS = frozenset((".", ".."))  # among the entries of every folder node
 
@@ -75,6 +76,13 @@ class _MadeByStep(SCons.Node.FS.File):  # type: ignore[misc]
             else "".join([":", *(f"\n{'':11}{each}" for each in reasons)])
         )
         return f"{'rebuilding' if self.exists() else 'building'} `{self}' because{because}\n"
+
+    def get_csig(self) -> str:
+        """The same as SCons's, which reads a pack 64 MiB at a time."""
+        if not hasattr(known := self.get_ninfo(), "csig"):
+            with suppress(OSError):
+                known.csig = self.get_max_drift_csig() or hash_file_signature(self.rfile().abspath)
+        return str(super().get_csig())
 
     def _createDir(self) -> None:
         """To make a folder that has no environment, SCons would first load all its default tools."""

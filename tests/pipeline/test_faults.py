@@ -214,5 +214,18 @@ def test_no_worker_is_started_from_code_that_was_installed_since(monkeypatch):
     identity.compiler_identity()
     monkeypatch.setattr(identity, "_FRESH_SECONDS", -1)
     assert not identity.has_been_replaced()
-    monkeypatch.setattr(identity, "_hash_of_code", lambda: "another")
+    monkeypatch.setattr(identity, "_hash_of_code", lambda files: "another")
     assert not workers.LocalWorkers(1).prepare(1000)
+
+
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_a_rebuild_reads_our_own_code_only_if_it_was_touched(built, monkeypatch, is_touched):
+    expected, readings = identity.compiler_identity(), []
+    monkeypatch.setattr(identity, "_recalled", {})
+    monkeypatch.setattr(identity, "_hash_of_code", lambda files: readings.append(files) or expected)
+    if is_touched:
+        monkeypatch.setattr(identity, "code_stamp", lambda: "touched")
+    identity.compiler_identity.cache_clear()
+    built.write({"flat.frag": fragment("0.75")})
+    assert built.build().compiled == 2
+    assert len(readings) == is_touched

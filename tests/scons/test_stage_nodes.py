@@ -43,6 +43,20 @@ def assert_packed(project, root="."):
     assert files_below(project / root / "packed") == stages
 
 
+def test_the_pack_has_the_signature_of_any_file_with_its_bytes(project):
+    project.sconstruct(
+        COPY
+        + BUNDLES
+        + 'pack = File("build/vulkan/shaders.luvpack")\n'
+        + "def compare(target, source, env): print('same:', source[0].get_csig() == source[1].get_csig())\n"
+        + 'env.Command("compared", [pack, copy("twin", pack)], Action(compare, None))\n'
+    )
+    assert "same: True" in project.scons("compared").out
+    project.edit("lib/tint.glsl", "0.25", "0.75")
+    done = project.scons("compared")
+    assert copied(done) == ["twin"] and "same: True" in done.out
+
+
 def test_a_step_runs_when_its_own_stage_changes(project):
     project.sconstruct(
         COPY

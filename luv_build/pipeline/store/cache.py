@@ -43,11 +43,10 @@ class Cache:
         self._usage = os.path.join(self._folder, "usage")
         self._limit = limit
         self._added = 0
-        self._is_new = not os.path.isdir(self._folder)  # then workers can start before any key is worked out
 
     def shards(self, unit: Unit, inputs: Inputs) -> Iterator[tuple[str, bytes]]:
         """The name and content of each shard whose files are now as they were then."""
-        if self._is_new and not self._added:
+        if not os.path.isdir(self._folder):  # so workers start before the first key, which takes long
             return
         folder = self._folder_of(unit, inputs)
         current: dict[str, str] = {}
