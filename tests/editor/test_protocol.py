@@ -14,7 +14,7 @@ from tests.support.language_client import LanguageClient, Refused
 
 pytestmark = pytest.mark.slow
 
-CONTENT_MODIFIED, CANCELLED, INVALID_REQUEST = -32801, -32800, -32600
+CONTENT_MODIFIED, CANCELLED, INVALID_REQUEST, INVALID_PARAMS = -32801, -32800, -32600, -32602
 AXES = 12
 
 
@@ -67,6 +67,15 @@ def test_a_plain_editor_with_flags_beside_a_running_build(tmp_path):
             client.notify("exit")
             assert client.process.wait(60) == 0
         assert sorted(root.rglob("*")) == before
+
+
+@pytest.mark.parametrize("params", [{}, {"textDocument": 1, "position": "top"}])
+def test_a_request_with_malformed_parameters_is_refused(tmp_path, params):
+    with LanguageClient(tmp_path) as client:
+        with pytest.raises(Refused) as refusal:
+            client.request("textDocument/hover", **params)
+        assert refusal.value.args[0] == INVALID_PARAMS
+        assert client.request("shutdown") is None
 
 
 def test_a_request_after_shutdown_is_invalid(tmp_path):
