@@ -9,6 +9,7 @@ from ..tools import NO_TOOLS, ToolNeed, Tools, version_of
 
 REQUIRED, OPTIONAL = ("required",), ("optional",)
 FOR_SDL = ("for SDL",)  # optional, but the bundle is of no use to SDL without it
+FOR_SDL_ARRAYS = ("for SDL", "with C arrays")  # which DXC does not help while it is optional
 
 
 def find_dxc(need: ToolNeed) -> Tools:
@@ -20,7 +21,7 @@ def find_dxc(need: ToolNeed) -> Tools:
         "DXIL needs Microsoft's compiler, `dxc`, on the PATH; it comes with the Windows SDK and the Vulkan "
         "SDK"
     )
-    if need == FOR_SDL:
+    if need in (FOR_SDL, FOR_SDL_ARRAYS):
         message = (
             f"SDL cannot load this target's bundle, which holds HLSL text and no DXIL. {missing}. "
             "Install it, or state `dxil: false` if you want the text"

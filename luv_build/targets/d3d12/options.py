@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from luv_build.compiler.diagnostics import Diagnostic
 from luv_build.compiler.options import AUTO_OR_BOOLEAN, BOOLEAN, Option, choice
 
 from ..link.linker import ProgramLinker
 from ..options import FLIP_Y, LibraryStage, TargetOptions
 from ..tools import Store, ToolNeed, Tools, unless_refused
-from .finding import FOR_SDL, OPTIONAL, REQUIRED
+from .finding import FOR_SDL, FOR_SDL_ARRAYS, OPTIONAL, REQUIRED
 
 if TYPE_CHECKING:
     from luv_build.compiler.back.hlsl.target import HlslTarget
@@ -71,9 +72,11 @@ class D3d12Options(TargetOptions):
         return shared.for_variants(self.version)
 
     def tool_need(self) -> ToolNeed | None:
-        if self.dxil is None:
-            return FOR_SDL if self.for_sdl else OPTIONAL
-        return REQUIRED if self.dxil else None
+        if self.dxil is not None:
+            return REQUIRED if self.dxil else None
+        if self.for_sdl:
+            return FOR_SDL if self.c_arrays == "none" else FOR_SDL_ARRAYS
+        return OPTIONAL
 
     def tools_for_version(self, found: Tools) -> Tools:
         from .dxc import refusal_of_version
@@ -81,6 +84,9 @@ class D3d12Options(TargetOptions):
         fallback = "so `dxil: auto` ships HLSL, and no DXIL"
         if self.for_sdl:
             fallback += "; SDL cannot load such a bundle"
+        if self.tool_need() == FOR_SDL_ARRAYS:
+            message = "SDL cannot load this target's C arrays, which hold DXIL only under `dxil: true`"
+            found = found._replace(diagnostics=(Diagnostic(message, "sdl-needs-dxil", severity="warning"),))
         return unless_refused(found, refusal_of_version(found, self.version), None if self.dxil else fallback)
 
     @property

@@ -122,6 +122,19 @@ def test_text_for_sdl_is_a_warning_unless_it_was_asked_for(calls, game, monkeypa
     assert "[dxc-too-old]" in said and "SDL cannot load" in said
 
 
+def test_arrays_of_text_for_sdl_are_a_warning_even_with_dxc(calls, game):
+    game.write("shaders/plain.comp", "#version 450\nvoid main() {}\n")
+    game.write(
+        "shaders.yaml",
+        "targets:\n  pack: {api: d3d12, preset: sdl_gpu}\n"
+        "  arrays: {api: d3d12, preset: sdl_gpu, c_arrays: headers}\n"
+        "programs: {a: {compute: shaders/plain.comp}}\n",
+    )
+    (found,) = game.build()["diagnostics"]
+    assert (found["reason"], found["severity"], found["line"]) == ("sdl-needs-dxil", "warning", 3)
+    assert game.build("--option", "dxil=true")["diagnostics"] == []
+
+
 def test_false_never_runs_it(calls, game):
     game.build("--option", "dxil=false")
     assert calls() == []
