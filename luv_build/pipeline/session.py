@@ -174,7 +174,7 @@ class Session:
             with Publisher(layout, self._ledger, trusted) as publisher:
                 rebuild.build_programs(self._ledger, publisher, stage=publish is not None)
                 if self._builds_once:
-                    self._helpers.close()  # their memory is better spent on writing the bundles
+                    self._helpers.dismiss()  # their memory is better spent on writing the bundles
                 if publish and not findings.problems.failed:
                     ledger = rebuild.stage_bundles(self._ledger, publisher)
                     if publish():

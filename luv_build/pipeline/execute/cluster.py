@@ -63,6 +63,9 @@ class Cluster:
         warnings, self._warnings = self._warnings, []
         return warnings
 
+    def dismiss(self) -> None:
+        """Its processes are not ours."""
+
     def close(self) -> None:
         client, self._client = self._client, None
         self._verdicts = {}

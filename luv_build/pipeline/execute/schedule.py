@@ -30,6 +30,9 @@ class Helpers(Protocol):
     def serve(self, backlog: Backlog) -> list[threading.Thread]:
         """Threads, not yet started, that work on the backlog until it closes."""
 
+    def dismiss(self) -> None:
+        """Lets go of what they hold on this machine, without waiting as `close` does."""
+
     def close(self) -> None: ...
 
 

@@ -40,7 +40,9 @@ class LocalWorkers:
     def prepare(self, compiles: int) -> bool:
         """Says whether any worker will help with this many compiles."""
         wanted = min(self._limit, compiles // _COMPILES_PER_WORKER)
-        self._workers = [worker for worker in self._workers if worker.alive]
+        for dead in [worker for worker in self._workers if not worker.alive]:
+            dead.stop()
+            self._workers.remove(dead)
         if len(self._workers) < wanted and has_been_replaced():
             wanted = len(self._workers)  # a new one would run that other code
         with suppress(OSError):  # with no process to spare, this one does the work
@@ -55,7 +57,12 @@ class LocalWorkers:
     def take_warnings(self) -> list[Diagnostic]:
         return []
 
+    def dismiss(self) -> None:
+        for worker in self._workers:
+            worker.kill()
+
     def close(self) -> None:
+        self.dismiss()  # so that they all go at the same time
         for worker in self._workers:
             worker.stop()
         self._workers = []
@@ -98,9 +105,12 @@ class _Worker:
             self.stop()
             backlog.give_back(job for batch in sent for job in batch)
 
-    def stop(self) -> None:
+    def kill(self) -> None:
         self.alive = False
         self._process.kill()
+
+    def stop(self) -> None:
+        self.kill()
         self._process.wait()
         for pipe in (self._process.stdin, self._process.stdout):
             with suppress(OSError):

@@ -37,8 +37,8 @@ def recall(code_stamp: str, identity: str) -> None:
 
 def has_been_replaced() -> bool:
     """Whether other code is installed by now, as it may be under a long watch."""
-    looked_at = _first_look()[1]
-    return time.monotonic() - looked_at > _FRESH_SECONDS and compiler_identity() != _hash_of_code(_all_files())
+    age = time.monotonic() - _first_look()[1]
+    return age > _FRESH_SECONDS and compiler_identity() != _hash_of_code(_all_files())
 
 
 @cache
