@@ -1,6 +1,6 @@
 if __name__ == "__main__":
     try:
-        from .cli import main
+        from .cli import script
     except KeyboardInterrupt:
         raise SystemExit(130) from None
-    raise SystemExit(main())
+    raise SystemExit(script())

@@ -37,6 +37,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0 if "watch" in words[:1] else _INTERRUPTED  # it is how watching ends
 
 
+def script() -> int:
+    """`main`, in a process that is ours alone and then ends."""
+    status = main()
+    import gc
+
+    gc.freeze()  # or Python would take longer to free the compiler than a shader takes to compile
+    return status
+
+
 def _run(words: Sequence[str]) -> int:
     from .arguments import make_parser
     from .commands import os_problem

@@ -10,7 +10,7 @@ from tests.support.pipeline_project import Project
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 
-SCRIPT = "from luv_build.cli import main; sys.exit(main())"  # what pip installs
+SCRIPT = "from luv_build.cli import script; sys.exit(script())"  # what pip installs
 MODULE = "import runpy; runpy.run_module('luv_build', run_name='__main__')"
 PRELUDE = """
 import signal, sys
