@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import field
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from .c_arrays import size_symbol
 from .c_names import CNamespace, own_names, quoted, words
 from .c_structs import Structs
 from .embed import embedded_declarations
+from .large_blocks import REMEMBERED
 from .pack_format import choice_id, value_text
 from .records import BundleInfo, ProgramRecord
 
@@ -25,7 +27,7 @@ class _Named(NamedTuple):
     id: int
     macros: dict[str, str]  # their values by name
     structs: list[tuple[str, str, str]]  # the name, the short name and the layout's JSON text
-    names: tuple[str, ...]  # of both
+    names: list[str]  # of both
     opening: str  # its lines before the structs
 
 
@@ -62,6 +64,32 @@ def c_header(info: BundleInfo, records: Sequence[ProgramRecord], memory: HeaderM
 """
 
 
+class _Declared(NamedTuple):
+    """What a program declares, as far as that is the same under any name of its own."""
+
+    choices: list[tuple[str, str]]  # the parts of the name of each one's macro
+    endings: list[str]  # of the names of the other macros
+    values: list[str]  # of both kinds of macro
+    structs: list[tuple[list[str], str]]  # the parts of the name, and the layout's JSON text
+
+
+@lru_cache(REMEMBERED)
+def _declared(text: str) -> _Declared:
+    declarations = json.loads(text)
+    declared = _Declared([], [], [], declarations["structs"])
+    for axis, values in declarations["axes"]:
+        for value in values:
+            label = value_text(value)
+            declared.choices.append((axis, re.sub(r"^-(?=[\d.])", "minus ", label)))
+            declared.values.append(
+                f"UINT64_C({choice_id(axis, value):#018x}) /* {quoted(f'{axis}={label}')} */"
+            )
+    for parts, number in declarations["numbers"]:
+        declared.endings.append(words(*parts).upper())
+        declared.values.append(number)
+    return declared
+
+
 def _opening(program: str, macros: Iterable[tuple[str, str]]) -> str:
     return "\n".join(
         [f"\n/* Program {quoted(program)} */", *(f"#define {name} {value}" for name, value in macros)]
@@ -92,26 +120,23 @@ class _Header:
         self._layouts_named = Counter(short for short, _ in layouts)
 
     def _named(self, record: ProgramRecord) -> _Named:
-        declarations, name = json.loads(record.declarations), record.name
-        macros = [(["program", name], f"UINT64_C({record.id:#018x})")]
-        for axis, values in declarations["axes"]:
-            for value in values:
-                text = value_text(value)
-                parts = [name, axis, re.sub(r"^-(?=[\d.])", "minus ", text)]
-                remark = quoted(f"{axis}={text}")
-                macros.append((parts, f"UINT64_C({choice_id(axis, value):#018x}) /* {remark} */"))
-        scope = CNamespace(self._ours)
-        named = {scope.fresh(self._identifier(*parts).upper()): value for parts, value in macros}
-        # Many programs have the same parts, and those always hold a word.
-        start = self._identifier(name) + "_" * bool(words(name))
-        for parts, number in declarations["numbers"]:
-            named[scope.fresh((start + words(*parts)).upper())] = number
-        structs = [
-            (scope.fresh(self._identifier(name, *parts)), self._identifier(parts[0]), text)
-            for parts, text in declarations["structs"]
+        declared, name = _declared(record.declarations), record.name
+        wanted = [
+            self._identifier("program", name),
+            *(self._identifier(name, *parts) for parts in declared.choices),
         ]
-        names = (*named, *(struct[0] for struct in structs))
-        return _Named(name, record.id, named, structs, names, _opening(name, named.items()))
+        wanted = [each.upper() for each in wanted]
+        # Many programs have the same parts, and those always hold a word.
+        start = (self._identifier(name) + "_" * bool(words(name))).upper()
+        wanted += [start + ending for ending in declared.endings]
+        wanted += [self._identifier(name, *parts) for parts, _ in declared.structs]
+        names = CNamespace(self._ours).fresh_for_each(wanted)
+        macros = dict(zip(names, (f"UINT64_C({record.id:#018x})", *declared.values), strict=False))
+        structs = [
+            (own, self._identifier(parts[0]), text)
+            for own, (parts, text) in zip(names[len(macros) :], declared.structs, strict=True)
+        ]
+        return _Named(name, record.id, macros, structs, names, _opening(name, macros.items()))
 
     def lines(self) -> Iterator[str]:
         for program in self._programs:

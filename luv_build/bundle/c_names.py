@@ -54,6 +54,13 @@ class CNamespace:
         self._taken[name] = 1
         return name
 
+    def fresh_for_each(self, wanted: list[str]) -> list[str]:
+        new = dict.fromkeys(wanted, 1)
+        if len(new) < len(wanted) or not new.keys().isdisjoint(self._taken):
+            return list(map(self.fresh, wanted))
+        self._taken |= new
+        return wanted
+
 
 def member_name(name: str, prefix: str) -> str:
     """The author's name where C and C++ allow it. One that is reserved, or could be ours, gains a `_`."""

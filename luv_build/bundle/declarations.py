@@ -1,8 +1,10 @@
 """What the C header says of one program. Only declarations count, so editing a body changes nothing."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NotRequired, TypedDict, cast
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from ..compiler.reflection.facts import MemberFacts, MemberPlacement, Side
 from ..compiler.stages import StageName
@@ -58,38 +60,30 @@ class _Sightings:
                     yield (*name, stage, (variant or unqualified) if len(values) > 1 else ""), value
 
 
+class _Stage(NamedTuple):
+    key: str
+    interface: Interface
+    variant: str  # the first that has it
+
+
+class _RayPipeline(NamedTuple):
+    listing: str  # a `RayListing` as JSON
+    variant: str
+
+
 class Declarations:
     def __init__(self, axes: Sequence[PublishedAxis], facts: ProgramFacts) -> None:
-        self._axes = axes
-        self._numbers = _Sightings()
-        self._structs = _Sightings()
-        self._ray_sizes: dict[str, int] = {}
-        for end, slot in zip(("first", "last"), facts.get("vertex_buffers", ()), strict=False):
-            self._numbers.add((end, "vertex_buffer"), "", str(slot), "")
+        self._axes = tuple(axes)
+        self._vertex_buffers = tuple(facts.get("vertex_buffers", ()))
+        self._parts: list[_Stage | _RayPipeline] = []
 
     def add(self, stage: str, linked: Interface, values: Sequence[Value]) -> None:
         """Takes in an interface, with the first variant that has it."""
-        interface, variant = linked.data, self._variant_name(values)
-        for word, name, number in _numbers(linked):
-            self._numbers.add((word, name), stage, str(number), variant)
-        records = [interface["shader_record"]] if "shader_record" in interface else []
-        for block in (*interface["resources"], *records, *interface.get("buffer_references", ())):
-            if "members" in block:
-                for name, text in _struct_texts(block["name"], block["padded_size"], block["members"]):
-                    self._structs.add((name,), stage, text, variant)
+        self._parts.append(_Stage(stage, linked, self._variant_name(values)))
 
     def add_ray_tracing(self, rays: RayListing, values: Sequence[Value]) -> None:
-        """Takes in each variant's. A size is the largest of any variant, so that one table suits them all."""
-        variant, groups = self._variant_name(values), rays["groups"]
-        sizes = {name: cast(int, size) for name, size in rays.items() if name != "groups"}
-        self._numbers.add(("group_count",), "", str(len(groups)), variant)
-        for table in TABLES:
-            own = [group for group in groups if group["table"] == table]
-            self._numbers.add((f"{table}_count",), "", str(len(own)), variant)
-            sizes[f"{table}_record_size"] = max((group["record_size"] for group in own), default=0)
-            for index, group in enumerate(own):
-                self._numbers.add((f"{table}_index", group["name"]), "", str(index), variant)
-        self._ray_sizes = {name: max(size, self._ray_sizes.get(name, 0)) for name, size in sizes.items()}
+        """Takes in each variant's."""
+        self._parts.append(_RayPipeline(compact_json(rays), self._variant_name(values)))
 
     def _variant_name(self, values: Sequence[Value]) -> str:
         return "_".join(
@@ -99,9 +93,50 @@ class Declarations:
         )
 
     def text(self) -> str:
-        numbers, structs = list(self._numbers.qualified()), list(self._structs.qualified())
-        numbers += [((name,), str(size)) for name, size in self._ray_sizes.items()]
-        return compact_json({"axes": self._axes, "numbers": numbers, "structs": structs})
+        return _text(self._axes, self._vertex_buffers, tuple(self._parts))
+
+
+@lru_cache(32)  # neighbouring programs are often permutations of one source, and declare the same
+def _text(
+    axes: Sequence[PublishedAxis], vertex_buffers: Sequence[int], parts: Sequence[_Stage | _RayPipeline]
+) -> str:
+    numbers, structs, ray_sizes = _Sightings(), _Sightings(), Counter[str]()
+    for end, slot in zip(("first", "last"), vertex_buffers, strict=False):
+        numbers.add((end, "vertex_buffer"), "", str(slot), "")
+    for part in parts:
+        if isinstance(part, _Stage):
+            _add_stage(part, numbers, structs)
+        else:
+            _add_ray_pipeline(part, numbers, ray_sizes)
+    all_numbers = [*numbers.qualified(), *(((name,), str(size)) for name, size in ray_sizes.items())]
+    return compact_json({"axes": axes, "numbers": all_numbers, "structs": list(structs.qualified())})
+
+
+def _add_stage(stage: _Stage, numbers: _Sightings, structs: _Sightings) -> None:
+    interface = stage.interface.data
+    for word, name, number in _numbers(stage.interface):
+        numbers.add((word, name), stage.key, str(number), stage.variant)
+    records = [interface["shader_record"]] if "shader_record" in interface else []
+    for block in (*interface["resources"], *records, *interface.get("buffer_references", ())):
+        if "members" in block:
+            for name, text in _struct_texts(block["name"], block["padded_size"], block["members"]):
+                structs.add((name,), stage.key, text, stage.variant)
+
+
+def _add_ray_pipeline(pipeline: _RayPipeline, numbers: _Sightings, largest: Counter[str]) -> None:
+    """A size is the largest of any variant, so that one table suits them all."""
+    rays: RayListing = json.loads(pipeline.listing)
+    variant, groups = pipeline.variant, rays["groups"]
+    sizes = {name: cast(int, size) for name, size in rays.items() if name != "groups"}
+    numbers.add(("group_count",), "", str(len(groups)), variant)
+    for table in TABLES:
+        own = [group for group in groups if group["table"] == table]
+        numbers.add((f"{table}_count",), "", str(len(own)), variant)
+        sizes[f"{table}_record_size"] = max((group["record_size"] for group in own), default=0)
+        for index, group in enumerate(own):
+            numbers.add((f"{table}_index", group["name"]), "", str(index), variant)
+    for name, size in sizes.items():
+        largest[name] = max(size, largest[name])
 
 
 def _numbers(linked: Interface) -> Iterator[tuple[str, str, int]]:

@@ -90,6 +90,12 @@ class Interface:
         self.added_buffers = added_buffers or {}  # the slot of each that the back end added, by name
         self.flags = flags  # the interface's in the pack
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Interface) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @cached_property
     def text(self) -> str:
         return SplitFacts.of(self.data).text()

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from luv_build.bundle import Pack, writer
+from luv_build.bundle import Pack, c_header, writer
 from luv_build.bundle.c_names import CNamespace, words
 from luv_build.bundle.pack_format import name_id
 from tests.support import cases, tools
@@ -272,7 +272,8 @@ def test_a_name_that_programs_contest_never_passes_from_one_to_another():
 )
 def test_the_header_takes_linear_work(name):
     def calls(count):
-        words.cache_clear()  # or the second count would gain from the first
+        for remembering in (words, c_header._declared):  # or the second count would gain from the first
+            remembering.cache_clear()
         profile = cProfile.Profile()
         profile.runcall(renamed(map(name, range(count))))
         return pstats.Stats(profile).total_calls
