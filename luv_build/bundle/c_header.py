@@ -15,7 +15,6 @@ from .c_arrays import size_symbol
 from .c_names import CNamespace, own_names, quoted, words
 from .c_structs import Structs
 from .embed import embedded_declarations
-from .large_blocks import REMEMBERED
 from .pack_format import choice_id, value_text
 from .records import BundleInfo, ProgramRecord
 
@@ -73,7 +72,7 @@ class _Declared(NamedTuple):
     structs: list[tuple[list[str], str]]  # the parts of the name, and the layout's JSON text
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(128)  # neighbouring programs often declare the same
 def _declared(text: str) -> _Declared:
     declarations = json.loads(text)
     declared = _Declared([], [], [], declarations["structs"])
@@ -131,10 +130,11 @@ class _Header:
         wanted += [start + ending for ending in declared.endings]
         wanted += [self._identifier(name, *parts) for parts, _ in declared.structs]
         names = CNamespace(self._ours).fresh_for_each(wanted)
-        macros = dict(zip(names, (f"UINT64_C({record.id:#018x})", *declared.values), strict=False))
+        values = (f"UINT64_C({record.id:#018x})", *declared.values)
+        macros = dict(zip(names[: len(values)], values, strict=True))
         structs = [
             (own, self._identifier(parts[0]), text)
-            for own, (parts, text) in zip(names[len(macros) :], declared.structs, strict=True)
+            for own, (parts, text) in zip(names[len(values) :], declared.structs, strict=True)
         ]
         return _Named(name, record.id, macros, structs, names, _opening(name, macros.items()))
 

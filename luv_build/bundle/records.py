@@ -75,7 +75,8 @@ class Placement(NamedTuple):
 class Interface:
     """A stage's reflection with its slots and locations filled in. Equal ones have equal keys.
 
-    The other arguments are what its API adds to the pack and the C header. They must follow from `data`.
+    The other arguments are what its API adds to the pack and the C header. They must follow from `data`
+    alone, whatever the API, since what is worked out from one interface serves for all equal ones.
     """
 
     def __init__(

@@ -59,4 +59,3 @@ class Keeper:
 KEPT: Final = Keeper(_ALLOWANCE, interval=0.25)
 # Python would search the tables for cycles as it exits, in a third of the time that it took to fill them.
 atexit.register(KEPT.forget)
-atexit.register(gc.disable)  # which spares the first of its searches. The later ones find the same.

@@ -22,7 +22,7 @@ from .publish.publisher import Publisher
 from .rebuild import Findings, Rebuild, SessionState
 from .sources.inputs import ABSENT, Input, Tokens
 from .store.cache import DEFAULT_LIMIT, LIMIT_VARIABLE, Cache, parse_size
-from .store.identity import recall
+from .store.identity import remember_identity
 from .store.ledger import BuildLayout, Ledger, listings, places
 from .store.spool import Spool
 from .toolbox import Toolbox
@@ -110,7 +110,7 @@ class Session:
 
     def changes_since(self, files: Tokens) -> set[str]:
         """The paths that have come, gone or changed since `self.files` was this."""
-        return self._inputs.differences(files, self.files)
+        return self._inputs.compare(files, self.files)
 
     def is_stale(self, targets: Collection[str], gives_way: Callable[[], bool] = lambda: False) -> bool:
         """Looks at the disk for a change to the last build's sources, or to the outputs of `targets`.
@@ -191,7 +191,7 @@ class Session:
         changes = publisher.commit(
             ledger,
             lambda paths: refuse_to_overwrite(paths, self._inputs, findings.files),
-            self._inputs.differences,
+            self._inputs.compare,
         )
         findings.written, findings.removed = changes.written, changes.removed
         findings.problems.add(changes.warnings)
@@ -217,7 +217,7 @@ class Session:
             pass
         self._ledger, self._ledger_stamp = Ledger.load(self.layout), ""
         for entry in self._ledger.entries.values():
-            recall(entry.code_stamp, entry.identity)
+            remember_identity(entry.code_stamp, entry.identity)
         return False
 
     def _current_plan(self, doubted: Collection[str] | None) -> Plan:
@@ -228,5 +228,6 @@ class Session:
             else:
                 loaded = load(self._settings, self.layout.manifest_name, inputs)
                 self._built = BuiltPrograms()
+                inputs.forget_listings()  # it may glob a folder that nobody has watched since we listed it
             plan = self.plan = make_plan(loaded, self._settings.targets, inputs)
         return plan

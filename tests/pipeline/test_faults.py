@@ -221,7 +221,7 @@ def test_no_worker_is_started_from_code_that_was_installed_since(monkeypatch):
 @pytest.mark.parametrize("is_touched", [False, True])
 def test_a_rebuild_reads_our_own_code_only_if_it_was_touched(built, monkeypatch, is_touched):
     expected, readings = identity.compiler_identity(), []
-    monkeypatch.setattr(identity, "_recalled", {})
+    monkeypatch.setattr(identity, "_remembered", {})
     monkeypatch.setattr(identity, "_hash_of_code", lambda files: readings.append(files) or expected)
     if is_touched:
         monkeypatch.setattr(identity, "code_stamp", lambda: "touched")

@@ -41,7 +41,7 @@ class Plan(NamedTuple):
     outside_versions: OutsideVersions
 
     def is_current(self, inputs: Inputs, doubted: Collection[str] | None = None) -> bool:
-        """Given `doubted`, it takes the programs' other sources to be as they were when it was last asked."""
+        """Of the programs' sources it looks only at the `doubted`, or with None at all of them."""
         listings = (inputs.glob(*glob).token == token for glob, token in self.globs.items())
         is_same = (
             inputs.unchanged(self.loaded.files)

@@ -60,12 +60,12 @@ def remove_tree(folder: str) -> None:
 
 
 def _open_largest_files(folder: str) -> list[int]:
+    """None, unless one of them is large."""
     held: list[int] = []
     with suppress(OSError), os.scandir(folder) as entries:
-        files = [
-            (entry.stat().st_size, entry.path) for entry in entries if entry.is_file(follow_symlinks=False)
-        ]
-        for _, path in heapq.nlargest(_HELD_FILES, files):
+        files = (entry for entry in entries if entry.is_file(follow_symlinks=False))
+        largest = heapq.nlargest(_HELD_FILES, ((entry.stat().st_size, entry.path) for entry in files))
+        for _, path in largest if largest and largest[0][0] > _LARGE else ():
             held.append(os.open(path, os.O_RDONLY))
     return held
 

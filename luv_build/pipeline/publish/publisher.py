@@ -28,7 +28,7 @@ from ..disk import (
 )
 from ..problems import changed_file_kept, foreign_files, write_error
 from ..signals import uninterrupted
-from ..sources.inputs import Comparison, differing_paths
+from ..sources.inputs import Comparison, compare_all
 from ..store.ledger import Destination, Ledger, PublishedFolder, sha256_in
 from ..store.spool import Blob
 from .large_files import remove_tree, write_hashed
@@ -182,7 +182,7 @@ class Publisher:
         self,
         ledger: Ledger,
         guard: Callable[[list[str]], None] = lambda paths: None,
-        compare: Comparison = differing_paths,
+        compare: Comparison = compare_all,
     ) -> Committed:
         """Brings `ledger` up to date with the folders, and saves it. An exception means that nothing changed.
 

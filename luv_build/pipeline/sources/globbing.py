@@ -77,14 +77,14 @@ class Walker:
         self._tops: dict[str, Level] = {}
 
     def after(self, changed: Collection[str]) -> "Walker":
-        """A walker that has read these folders anew, or this one if they hold what they did.
+        """A walker that reads these folders anew, or this one if they hold what they did.
 
         They do after an editor has saved a file by renaming another over it.
         """
-        fresh = {folder: _read_folder(folder) for folder in changed if folder in self.read}
-        if all(self.read[folder].matches_as(now) for folder, now in fresh.items()):
+        before = {folder: self.read.get(folder) or self._known.get(folder) for folder in changed}
+        if all(then.matches_as(_read_folder(folder)) for folder, then in before.items() if then):
             return self
-        return Walker(self.unlisted, self.read | fresh)
+        return Walker(self.unlisted, {key: each for key, each in self.read.items() if key not in changed})
 
     def match(self, top: str, pattern: str) -> tuple[list[str], list["Level"], list[Unreadable]]:
         """The files below `top` that fit, the levels that were listed for them, and what could not be."""

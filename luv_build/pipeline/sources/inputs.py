@@ -19,7 +19,8 @@ from .name_search import NameIndex
 
 # Files by the path that was asked for, each with its `Input.token`.
 Tokens = Mapping[str, str]
-Comparison = Callable[[Tokens, Tokens], set[str]]  # with the result of `differing_paths`
+# Gives the paths that only one of the two has, or that have different tokens.
+Comparison = Callable[[Tokens, Tokens], set[str]]
 
 ABSENT = ""
 
@@ -36,8 +37,7 @@ def digest_of(*values: object) -> str:
     return digest(ascii(values).encode())
 
 
-def differing_paths(first: Tokens, second: Tokens) -> set[str]:
-    """Those that only one of them has, or that have different tokens."""
+def compare_all(first: Tokens, second: Tokens) -> set[str]:
     return {path for path, _ in first.items() ^ second.items()}
 
 
@@ -111,13 +111,14 @@ class Inputs:
         doubtful = filterfalse(self._tokens.items().__contains__, tokens.items())
         return (path for path, token in doubtful if self.lookup(path).token != token)
 
-    def differences(self, before: Tokens, now: Tokens) -> set[str]:
-        """`differing_paths`, for tokens that we gave. It needs no search if `before` was last kept."""
+    def compare(self, before: Tokens, now: Tokens) -> set[str]:
+        """A `Comparison` of tokens that we gave. It needs no search if `before` is as `keep` last saw it."""
         if before is self._kept:
             paths = {path for path in self._looked_up if before.get(path) != now.get(path)}
+            # The sizes show whether another path has gone, which takes no lookup.
             if len(now) - len(before) == sum((path in now) - (path in before) for path in paths):
                 return paths
-        return differing_paths(before, now)
+        return compare_all(before, now)
 
     def glob(self, root: str, pattern: str) -> GlobListing:
         if (root, pattern) not in self._listings:
@@ -165,6 +166,9 @@ class Inputs:
         if (walker := self._walker.after(changed)) is not self._walker:
             self._walker, self._listings = walker, {}
         return {path: self._forget(path) for path in touched}
+
+    def forget_listings(self) -> None:
+        self._walker, self._listings = Walker(self._walker.unlisted), {}
 
     def name_of(self, location: str) -> str:
         """The name for a path of the system: relative, unless it has nothing in common with the root."""

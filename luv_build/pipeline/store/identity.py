@@ -21,18 +21,18 @@ _FRESH_SECONDS = 1.0
 
 _File = tuple[str, os.stat_result]  # its name below the package
 
-_recalled: dict[str, str] = {}  # identities by `code_stamp`
+_remembered: dict[str, str] = {}  # identities by `code_stamp`
 
 
 @cache
 def compiler_identity() -> str:
     """A hash of our own code, which unlike a version number also tells two checkouts apart."""
-    return _recalled.get(code_stamp()) or _hash_of_code(_first_look()[0])
+    return _remembered.get(code_stamp()) or _hash_of_code(_first_look()[0])
 
 
-def recall(code_stamp: str, identity: str) -> None:
+def remember_identity(code_stamp: str, identity: str) -> None:
     """Takes what an earlier build found, which saves reading hundreds of files if they are untouched."""
-    _recalled[code_stamp] = identity
+    _remembered[code_stamp] = identity
 
 
 def has_been_replaced() -> bool:

@@ -197,3 +197,20 @@ def test_a_listing_follows_a_link_that_is_repointed_under_its_name(project):
     link.symlink_to("../gone.frag")
     inputs.keep({}, [str(link.parent)])
     assert inputs.glob("g", "*.frag").matches == ("a.frag",)
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_files_that_come_while_the_manifest_is_broken_are_found_once_it_is_mended(project, is_told):
+    """A watch hears nothing of a folder that no glob names."""
+    sound = f"{TARGETS}shaders: [g/*.frag]"
+    project.write({"shaders.yaml": sound, "g/a.frag": fragment()})
+    manifest, folder = str(project.root / "shaders.yaml"), str(project.root / "g")
+    with Session(project.settings()) as session:
+        assert session.build().ok
+        project.write({"shaders.yaml": "targets: [", "g/b.frag": fragment("1.0")})
+        assert not session.build(changed=[manifest, folder] if is_told else [manifest]).ok
+        project.write({"g/c.frag": fragment("2.0")})
+        assert not session.build(changed=[folder] if is_told else []).ok
+        project.write({"shaders.yaml": sound})
+        assert "vulkan/g/c.frag.spv" in session.build(changed=[manifest]).written
+    project.assert_as_clean()
